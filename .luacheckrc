@@ -1,0 +1,6 @@
+std = "lua54"
+max_line_length = 100
+exclude_files = {"build"}
+files["spec"] = {std = "+busted"}
+-- Definitions for editors have parameters and no bodies.
+files["lua/opencl/meta"] = {unused = false}
