@@ -1,0 +1,57 @@
+-- Makes a spec pending when the device or the machine lacks something.
+local busted = require "busted"
+local cl = require "opencl"
+
+local needs = {}
+local running
+
+local function pending(reason)
+  -- busted's `pending` exists only in the environment of the running spec.
+  running.env.pending(reason)
+end
+
+local function listed(value, name)
+  if type(value) == "table" then return value[name] or table.concat(value, " "):find(name) end
+  return value and value:find(name, 1, true)
+end
+
+local features = {
+  fp64 = function(device) return listed(device.extensions, "cl_khr_fp64") end,
+  fp16 = function(device) return listed(device.extensions, "cl_khr_fp16") end,
+  images = function(device) return device.image_support end,
+  svm = function(device) return (device.svm_capabilities or {}).coarse_grain_buffer end,
+  pipes = function(device) return (device.max_pipe_args or 0) > 0 end,
+  spirv = function(device) return listed(device.il_version, "SPIR-V") end,
+  sub_devices = function(device) return device.partition_max_sub_devices >= 2 end,
+  out_of_order = function(device) return device.queue_properties.out_of_order_exec_mode end,
+  -- Oclgrind interprets kernels, about a thousand times as slowly as any other driver.
+  speed = function(device) return not device.name:find "Oclgrind" end,
+}
+
+function needs.has(feature)
+  return assert(features[feature], "unknown feature")(cl.current_device()) and true or false
+end
+
+function needs.feature(feature)
+  if not needs.has(feature) then pending("the device lacks " .. feature) end
+end
+
+function needs.module(name)
+  if not (package.searchpath(name, package.path) or package.searchpath(name, package.cpath)) then
+    pending(name .. " is not installed")
+  end
+  return (require(name))
+end
+
+function needs.layer()
+  local layer = require "spec.layer"
+  if not layer.active() then pending "this OpenCL loader does not load layers" end
+  return layer
+end
+
+busted.subscribe({"test", "start"}, function(spec)
+  running = spec
+  return nil, true
+end)
+
+return needs
