@@ -1,0 +1,20 @@
+# make bench [ONLY=...] [SKIP=...] [PEERS=...] [PYTHON=...]: see docs/performance.md.
+BENCH_OUT ?= build/bench
+BENCH_WORKER := build/bench/worker
+RESULTS ?= $(wildcard $(BENCH_OUT)/*.tsv)
+
+.PHONY: bench bench-report bench-docs
+
+$(BENCH_WORKER): $(wildcard bench/c/*)
+	@mkdir -p $(@D)
+	$(CC) -std=c11 -D_POSIX_C_SOURCE=200809L -O2 $(WARNINGS) $(filter %.c,$^) -lOpenCL -ldl -o $@
+
+bench: $(MODULE) $(BENCH_WORKER)
+	@mkdir -p $(BENCH_OUT)
+	@$(RUN) bench/run.lua $(LUA) $(BENCH_WORKER) $(BENCH_OUT)
+
+bench-report:
+	@$(RUN) bench/report.lua $(or $(FORMAT),text) $(RESULTS)
+
+bench-docs:
+	$(RUN) bench/report.lua docs $(wildcard bench/results/*.tsv) $(RESULTS)

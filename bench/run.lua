@@ -1,0 +1,170 @@
+-- Runs the benchmarks: run.lua LUA C_WORKER FOLDER, from the root of the project.
+-- Reads ONLY, SKIP, PEERS, PYTHON and ROUNDS from the environment; docs/performance.md has them.
+local cl = require "opencl"
+local catalog = require "bench.lib.catalog"
+local measure = require "bench.lib.measure"
+local results = require "bench.lib.results"
+local tables = require "bench.lib.tables"
+local Worker = require "bench.lib.worker"
+
+local function setting(name, default) return (os.getenv(name) or ""):match ".*%S.*" or default end
+local function say(format, ...) io.stderr:write(format:format(...), "\n") end
+
+local function refuse(...)
+  say(...)
+  os.exit(2)
+end
+
+local lua, c_worker, folder = Worker.quote(arg[1]), Worker.quote(arg[2]), arg[3]
+local device, python = cl.current_device(), setting("PYTHON", "python3")
+local kind = "cpu"
+for _, gpu in ipairs(cl.devices "gpu") do kind = gpu == device and "gpu" or kind end
+local cores = tonumber(Worker.output "getconf _NPROCESSORS_ONLN")
+local rounds = math.tointeger(setting("ROUNDS", kind == "gpu" and 5 or 9))
+if not rounds or rounds < 1 then refuse "ROUNDS must be a whole number, 1 or more" end
+local round_seconds = kind == "gpu" and 0.006 or 0.03
+local settings = {rounds = rounds, round_seconds = round_seconds}
+settings.cell_seconds = 6 * rounds * round_seconds
+
+local function chosen_rows()
+  local only, skip, all, rows = setting "ONLY", setting("SKIP", ""), catalog.rows(kind), {}
+  for word in ((only or "") .. " " .. skip):gmatch "%S+" do
+    local known = false
+    for _, row in ipairs(all) do known = known or catalog.picks(word, row) end
+    if not known then refuse("no suite or workload '%s' in bench/lib/catalog.lua", word) end
+  end
+  for _, row in ipairs(all) do
+    local wanted = (not only or catalog.picks(only, row)) and not catalog.picks(skip, row)
+    if wanted or row.suite == "limits" then rows[#rows + 1] = row end
+  end
+  return rows
+end
+
+local function new_worker(name)
+  local quoted, module = Worker.quote(device.name), name:match "^%a+"
+  local command = name == "lua" and lua .. " bench/lua/worker.lua"
+    or name == "c" and c_worker .. " " .. quoted
+    or ("%s -B bench/python/worker.py %s %s"):format(python, name, quoted)
+  local worker = Worker.new(name, command)
+  worker.load = name == "lua" and lua .. " -l opencl -e ''"
+    or name == module and name ~= "c" and ("%s -c 'import %s'"):format(python, module)
+  return worker
+end
+
+-- Ours and C always take part. "hand" in PEERS adds the chosen peers' hand-tuned forms.
+local function chosen_workers()
+  local wanted, workers = {lua = true, c = true}, {}
+  for word in setting("PEERS", "pyopencl cupy numpy hand"):gmatch "%S+" do
+    if not (" c pyopencl cupy numpy hand "):find(" " .. word .. " ", 1, true) then
+      refuse("no peer '%s'; choose among c, pyopencl, cupy, numpy and hand", word)
+    end
+    wanted[word] = word ~= "cupy" or kind == "gpu"
+  end
+  for _, library in ipairs(results.libraries) do
+    local module, hand = library.name:match "^(%a+)_?(.*)"
+    if wanted[module] and (hand == "" or wanted.hand) then
+      workers[#workers + 1] = new_worker(library.name)
+    end
+  end
+  return workers
+end
+
+local function greet(workers, about)
+  local present = {}
+  for _, worker in ipairs(workers) do worker:send "hello" end
+  for _, worker in ipairs(workers) do
+    local reply, problem = worker:receive(true)
+    if reply then
+      about[worker.name], worker.workloads = reply:match "^(.*):(.*)$"
+      present[#present + 1] = worker
+    else
+      say("%s is left out: %s", results.title(worker.name), problem)
+      worker:stop()
+    end
+  end
+  return present
+end
+
+local function takes_part(worker, row)
+  if row.suite == "limits" and worker.name ~= "c" then return false end
+  if worker.name == "numpy" and kind == "gpu" and not row.numpy then return false end
+  if row.fresh == "load" then return worker.load end
+  local by_hand = worker.name == "c" or worker.name:find "_hand"
+  if by_hand and row.suite == "untuned" then return false end -- those expect whole float vectors
+  return (worker.workloads .. " "):find(" " .. row.name .. " ", 1, true)
+end
+
+-- Fills the compilers' caches in spare processes, where there are cores for them.
+local function compile_ahead(workers, rows)
+  local shares, helpers = cores // 4, {}
+  for _, worker in ipairs(workers) do
+    local requests = {}
+    for _, row in ipairs(rows) do
+      local compiles = row.suite == "algorithms" or row.passes and row.suite ~= "transfers"
+      if compiles and worker.name ~= "numpy" and takes_part(worker, row) then
+        table.insert(requests, 1, measure.request(row))
+      end
+    end
+    local count = shares > 1 and math.min(shares, #requests // 8) or 0
+    for share = 1, count do
+      local command = "timeout 60 %s >/dev/null 2>&1"
+      helpers[#helpers + 1] = assert(io.popen(command:format(worker.command), "w"))
+      for i = share, #requests, count do helpers[#helpers]:write(requests[i], "\n") end
+      helpers[#helpers]:write("quit\n"):flush()
+    end
+  end
+  for _, helper in ipairs(helpers) do helper:close() end
+end
+
+-- Seconds for each element of a row of the limits, or for each step of one that moves no data.
+local limits = {}
+
+local function limit_of(row)
+  local bound = row.limit or row.passes and "launch"
+  local floor = limits[bound] and limits[bound] * (bound:find "launch" and 1 or row.n)
+  if not (floor and row.passes and limits.copy and limits.copy_kernel) then return floor end
+  local per_byte = math.min(limits.copy, limits.copy_kernel) / 8
+  return math.max(floor, row.passes * row.n * catalog.type_bytes[row.type] * per_byte)
+end
+
+local function measure_row(row, workers)
+  local chosen = {}
+  for _, worker in ipairs(workers) do
+    if takes_part(worker, row) then chosen[#chosen + 1] = worker end
+  end
+  if row.balanced and limits.upload and limits.spin then
+    row.width = math.ceil(limits.upload / limits.spin) -- computing takes as long as uploading
+  end
+  local cells = (row.fresh and measure.fresh or measure.warm)(row, chosen, settings)
+  local floor = row.suite == "limits" and results.best(cells, "c")
+  if floor then limits[row.name] = floor / (row.name:find "launch" and 1 or row.n * row.width) end
+  cells.limit = limit_of(row) and {seconds = limit_of(row)}
+  return cells
+end
+
+local run, rows, began = results.new(), chosen_rows(), cl.clock()
+local processor = Worker.output "sed -n 's/^model name[^:]*: //p' /proc/cpuinfo"
+run.about = {
+  kind = kind,
+  device = device.name,
+  driver = ("%s %s"):format(device.platform.name, device.driver_version),
+  host = ("%s, %d cores"):format(processor or Worker.output "uname -m", cores),
+}
+local workers, path = greet(chosen_workers(), run.about), ("%s/%s.tsv"):format(folder, kind)
+compile_ahead(workers, rows)
+local disagree = false
+for i, row in ipairs(rows) do
+  if i == 1 or row.suite ~= rows[i - 1].suite then
+    say("%5.1f s  %s", cl.clock() - began, row.suite)
+  end
+  run.cells[row.id] = measure_row(row, workers)
+  for _, cell in pairs(run.cells[row.id]) do
+    disagree = disagree or cell.seconds and cell.problem
+  end
+  results.save(run, path)
+end
+for _, worker in ipairs(workers) do worker:send "quit" end
+for _, worker in ipairs(workers) do worker:stop() end
+say("%5.1f s  saved %s\n", cl.clock() - began, path)
+io.write(tables.report(run))
+os.exit(not disagree, true)
