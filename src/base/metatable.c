@@ -1,0 +1,196 @@
+#include "base/metatable.h"
+
+#include "base/arguments.h"
+#include "base/call.h"
+#include "base/error.h"
+#include "base/scratch.h"
+
+#include <string.h>
+
+/* The upvalues of a fast path: the guard's three, then the class's members. */
+enum { MEMBERS = 4 };
+
+static int close_first(lua_State *L, bool released) {
+    const struct lcl_state *state = lcl_state(L);
+    struct lcl_wrapper *wrapper = lcl_to_wrapper(L, state, 1);
+    if (!wrapper)
+        return luaL_error(L, "release: expected an OpenCL object, got %s", luaL_typename(L, 1));
+    if (lcl_usable(state)) lcl_close(wrapper, released);
+    return 0;
+}
+
+static int release(lua_State *L) {
+    return close_first(L, true);
+}
+
+static int finalize(lua_State *L) {
+    return close_first(L, false);
+}
+
+static int tostring(lua_State *L) {
+    const struct lcl_wrapper *wrapper = lcl_to_wrapper(L, lcl_state(L), 1);
+    if (!wrapper) lcl_expected(L, 1, "self", "an OpenCL object");
+    const struct lcl_face *face = wrapper->class->face;
+    if (!wrapper->object)
+        lua_pushfstring(L, "%s (released)", face->name);
+    else if (face->describe)
+        lua_pushfstring(L, "%s %s", face->name, face->describe(L, lcl_pin(L, wrapper->object)));
+    else
+        lua_pushfstring(L, "%s: %p", face->name, (void *)wrapper->object);
+    return 1;
+}
+
+static int info(lua_State *L) {
+    struct lcl_object *object = lcl_check(L, 1, NULL, "self");
+    const struct lcl_face *face = object->class->face;
+    lua_settop(L, 2);
+    lua_newtable(L);
+    for (const struct lcl_field *field = face->fields; field->name; field++) {
+        if (field->unlisted) continue;
+        lcl_push_field(L, object, field, face->query);
+        lua_setfield(L, 3, field->name);
+        lua_settop(L, 3);
+    }
+    return 1;
+}
+
+static size_t edit_distance(const char *a, const char *b) {
+    enum { LONGEST = 63 };
+    size_t row[LONGEST + 1], width = strnlen(b, LONGEST);
+    for (size_t j = 0; j <= width; j++) row[j] = j;
+    for (size_t i = 0; a[i] && i < LONGEST; i++) {
+        size_t diagonal = row[0]++;
+        for (size_t j = 1; j <= width; j++) {
+            size_t changed = diagonal + (a[i] != b[j - 1]);
+            diagonal = row[j];
+            row[j] = LCL_MIN(changed, LCL_MIN(row[j], row[j - 1]) + 1);
+        }
+    }
+    return row[width];
+}
+
+_Noreturn static void no_such_member(lua_State *L, const char *name, int members) {
+    if (lua_type(L, 2) != LUA_TSTRING)
+        lcl_error(L, "cannot index %s with %s", lcl_show(L, 1), lcl_show(L, 2));
+    const char *key = lua_tostring(L, 2), *nearest = "";
+    for (lua_pushnil(L); lua_next(L, members); lua_pop(L, 1)) {
+        const char *member = lua_tostring(L, -2);
+        if (!*nearest || edit_distance(key, member) < edit_distance(key, nearest)) nearest = member;
+    }
+    lcl_error(L, "%s has no field '%.60s'; the nearest is '%s'", name, key, nearest);
+}
+
+/* Upvalue 2 is the class, and 3 its members: methods, and fields as pointers to their rows. */
+static int index_slowly(lua_State *L) {
+    const struct lcl_class *class = lua_touserdata(L, lua_upvalueindex(2));
+    lua_settop(L, 2);
+    if (lua_type(L, 2) == LUA_TNUMBER && class->face->index) {
+        class->face->index(L, lcl_self(L, class));
+        return 1;
+    }
+    lua_pushvalue(L, 2);
+    lua_rawget(L, lua_upvalueindex(3));
+    const struct lcl_field *field = lua_touserdata(L, -1);
+    if (!field) no_such_member(L, class->face->name, lua_upvalueindex(3));
+    void *self = lcl_check(L, 1, class, field->name);
+    lua_pushnil(L);
+    lua_replace(L, 2); /* where info() has its device */
+    lcl_push_field(L, self, field, class->face->query);
+    return 1;
+}
+
+static struct lcl_object *open_object(lua_State *L) {
+    const struct lcl_state *state = lcl_state(L);
+    const struct lcl_wrapper *wrapper = lcl_to_wrapper(L, state, 1);
+    return wrapper && lcl_usable(state) ? wrapper->object : NULL;
+}
+
+static int index_quickly(lua_State *L) {
+    if (lua_isinteger(L, 2)) {
+        struct lcl_object *object = open_object(L);
+        if (object && object->class->face->quick_get &&
+            object->class->face->quick_get(L, object, lua_tointeger(L, 2)))
+            return 1;
+    } else if (lua_gettop(L) == 2) {
+        lua_pushvalue(L, 2);
+        if (lua_rawget(L, lua_upvalueindex(MEMBERS)) == LUA_TFUNCTION) return 1;
+        lua_pop(L, 1);
+    }
+    return lcl_guard(L);
+}
+
+static int assign_quickly(lua_State *L) {
+    struct lcl_object *object = lua_isinteger(L, 2) ? open_object(L) : NULL;
+    if (object && object->class->face->quick_set &&
+        object->class->face->quick_set(L, object, lua_tointeger(L, 2)))
+        return 0;
+    return lcl_guard(L);
+}
+
+int lcl_refuse_assignment(lua_State *L) {
+    lcl_error(L, "cannot set %s in %s: fields are read-only", lcl_show(L, 2), lcl_show(L, 1));
+}
+
+/* Puts `fast` in front of the guarded metamethod `name` of the metatable on top. */
+static void add_fast_path(lua_State *L, const char *name, lua_CFunction fast, int members) {
+    lua_getfield(L, -1, name);
+    for (int i = 1; i < MEMBERS; i++) lua_getupvalue(L, -i, i);
+    lua_pushvalue(L, members);
+    lua_pushcclosure(L, fast, MEMBERS);
+    lua_setfield(L, -3, name);
+    lua_pop(L, 1);
+}
+
+static void set_unguarded(lua_State *L, const char *name, lua_CFunction function) {
+    lcl_push_state(L);
+    lua_pushcclosure(L, function, 1);
+    lua_setfield(L, -2, name);
+}
+
+static void push_members(lua_State *L, const struct lcl_face *face) {
+    static const luaL_Reg common_methods[] = {{"info", info}, {NULL, NULL}};
+    static const struct lcl_field handle = {"handle", .push = lcl_push_handle};
+    const char *prefix = lcl_format(L, "%s:", face->name);
+    lua_newtable(L);
+    set_unguarded(L, "release", release);
+    lcl_set_functions(L, common_methods, prefix);
+    lcl_set_functions(L, face->more_methods, prefix);
+    lcl_set_functions(L, face->methods, prefix);
+    for (const struct lcl_field *field = face->fields; field->name; field++) {
+        lua_pushlightuserdata(L, (void *)field);
+        lua_setfield(L, -2, field->name);
+    }
+    if (!face->handle) return;
+    lua_pushlightuserdata(L, (void *)&handle);
+    lua_setfield(L, -2, handle.name);
+}
+
+void lcl_register(lua_State *L, const struct lcl_class *class) {
+    static const luaL_Reg common_metamethods[] = {
+        {"__tostring", tostring}, {"__newindex", lcl_refuse_assignment}, {NULL, NULL}};
+    push_members(L, class->face);
+    int members = lua_gettop(L);
+    lua_newtable(L);
+    lua_pushfstring(L, "opencl.%s", class->face->name);
+    lua_setfield(L, -2, "__name");
+    set_unguarded(L, "__gc", finalize);
+    set_unguarded(L, "__close", release);
+    lcl_set_functions(L, common_metamethods, NULL);
+    lcl_set_functions(L, class->face->metamethods, NULL);
+    lua_pushlightuserdata(L, (void *)class);
+    lua_pushvalue(L, members);
+    lcl_push_function(L, index_slowly, NULL, 2);
+    lua_setfield(L, -2, "__index");
+    add_fast_path(L, "__index", index_quickly, members);
+    if (class->face->quick_set) add_fast_path(L, "__newindex", assign_quickly, members);
+
+    /* A load that ran out of memory half way may have registered the class already. */
+    struct lcl_state *state = lcl_state(L);
+    unsigned kind = 0;
+    while (kind < state->kind_count && state->kinds[kind].class != class) kind++;
+    const void *metatable = lua_topointer(L, -1);
+    int reference = luaL_ref(L, LUA_REGISTRYINDEX);
+    state->kinds[kind] = (struct lcl_kind){class, metatable, .metatable_ref = reference};
+    lcl_link_init(&state->kinds[kind].objects);
+    if (kind == state->kind_count) state->kind_count++;
+}

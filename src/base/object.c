@@ -1,0 +1,72 @@
+#include "base/object.h"
+
+#include "base/error.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+void *lcl_resize(lua_State *L, void *items, size_t count, size_t item_size) {
+    void *resized = reallocarray(items, LCL_MAX(count, 1), item_size);
+    if (!resized) lcl_error(L, "not enough host memory for %zu x %zu bytes", count, item_size);
+    return resized;
+}
+
+void lcl_list_grow(lua_State *L, struct lcl_list *list, size_t extra) {
+    size_t capacity = 2 * list->count + extra + 3;
+    list->items = lcl_resize(L, list->items, capacity, sizeof *list->items);
+    list->capacity = capacity;
+}
+
+void lcl_list_truncate(struct lcl_list *list, size_t count) {
+    while (list->count > count) lcl_unref(list->items[--list->count]);
+}
+
+void lcl_list_clear(struct lcl_list *list) {
+    struct lcl_list old = *list;
+    *list = (struct lcl_list){0};
+    lcl_list_truncate(&old, 0);
+    free(old.items);
+}
+
+static unsigned kind_of(const struct lcl_state *state, const struct lcl_class *class) {
+    unsigned kind = state->kind_count - 1;
+    while (state->kinds[kind].class != class) kind--;
+    return kind;
+}
+
+struct lcl_link *lcl_objects_of(struct lcl_state *state, const struct lcl_class *class) {
+    return &state->kinds[kind_of(state, class)].objects;
+}
+
+void *lcl_new(lua_State *L, const struct lcl_class *class, size_t extra) {
+    struct lcl_state *state = lcl_state(L);
+    lcl_list_reserve(L, &state->pins, 1);
+    struct lcl_object *object = lcl_resize(L, NULL, 1, class->size + extra);
+    memset(object, 0, class->size + extra);
+    object->class = class;
+    object->state = state;
+    object->keeper = object;
+    if (class->face) {
+        object->kind = kind_of(state, class);
+        lcl_link_append(&state->kinds[object->kind].objects, &object->link);
+        state->kinds[object->kind].live++;
+    }
+    return lcl_pin(L, object);
+}
+
+void lcl_free(void *self) {
+    struct lcl_object *object = self;
+    if (!object) return;
+    if (object->class->face) {
+        lcl_link_remove(&object->link);
+        object->state->kinds[object->kind].live--;
+    }
+    if (object->class->destroy) object->class->destroy(object);
+    free(object);
+}
+
+void lcl_join(void *member, void *keeper) {
+    struct lcl_object *object = member;
+    object->keeper = keeper;
+    object->keeper->references += object->references;
+}

@@ -1,0 +1,131 @@
+/* Reference-counted C objects, and the per-lua_State data that they belong to.
+ *
+ * Any Lua call may raise, or run a finalizer that releases an argument. So whatever a call makes
+ * or fetches is *pinned*: it holds a reference that is dropped when the call ends, in either way.
+ */
+#ifndef LCL_BASE_OBJECT_H
+#define LCL_BASE_OBJECT_H
+
+#include "base/common.h"
+#include "base/link.h"
+
+struct lcl_face;
+
+struct lcl_class {
+    size_t size;
+    /* Gives up what the object holds. It may find the object half built, and never raises. */
+    void (*destroy)(void *self);
+    const struct lcl_face *face; /* how Lua sees it; NULL for an internal object */
+};
+
+/* The first member of every counted struct. */
+struct lcl_object {
+    const struct lcl_class *class;
+    struct lcl_state *state;
+    struct lcl_object *keeper; /* whose count this object shares: itself, until lcl_join */
+    size_t references;
+    unsigned wrappers, kind;
+    struct lcl_link link; /* in its kind's list, if it has a face */
+};
+
+/* A growing list of references. */
+struct lcl_list {
+    void **items;
+    size_t count, capacity;
+};
+
+/* One class with a face, as registered in one lua_State. */
+struct lcl_kind {
+    const struct lcl_class *class;
+    const void *metatable;
+    int metatable_ref;
+    struct lcl_link objects;
+    size_t live;
+};
+
+enum { LCL_MAX_KINDS = 16 };
+
+struct lcl_state {
+    lua_State *service; /* a thread for work that destructors must do in Lua */
+    bool closed;
+    struct lcl_list pins;
+    struct lcl_kind kinds[LCL_MAX_KINDS];
+    unsigned kind_count;
+    uint64_t serial; /* the source of identities that are never used twice */
+
+    /* runtime/ */
+    bool discovered, scoped;
+    struct lcl_list platforms, devices;
+    struct lcl_device *default_device;
+    struct lcl_link busy_queues, closed_gates;
+    struct lcl_recorder *recorder;
+    int scopes_ref;
+
+    /* memory/ */
+    size_t live_bytes, peak_bytes, pooled_bytes, surviving_bytes;
+    struct lcl_link idle_storage;
+    void (*free_idle_memory)(struct lcl_state *state);
+
+    /* array/ */
+    uint64_t random_seed, random_counter;
+};
+
+/* Every function that Lua calls has the state as its first upvalue. */
+static inline struct lcl_state *lcl_state(lua_State *L) {
+    return lua_touserdata(L, lua_upvalueindex(1));
+}
+
+/* A zeroed, pinned object, with `extra` bytes for a flexible last member. */
+void *lcl_new(lua_State *L, const struct lcl_class *class, size_t extra);
+
+/* Destroys an object whatever its count: for keepers to call on their members. */
+void lcl_free(void *object);
+
+/* Makes `member` live exactly as long as `keeper`, so that each can point to the other. */
+void lcl_join(void *member, void *keeper);
+
+static inline void *lcl_ref(void *object) {
+    if (object) ((struct lcl_object *)object)->keeper->references++;
+    return object;
+}
+
+static inline void lcl_unref(void *object) {
+    if (!object) return;
+    struct lcl_object *keeper = ((struct lcl_object *)object)->keeper;
+    if (--keeper->references == 0) lcl_free(keeper);
+}
+
+/* Stores a new reference in the pointer `field`, and drops the one that was there. */
+#define LCL_SET(field, object)                                                                     \
+    do {                                                                                           \
+        void *lcl_old = (field);                                                                   \
+        (field) = lcl_ref(object);                                                                 \
+        lcl_unref(lcl_old);                                                                        \
+    } while (0)
+
+/* realloc that raises. `items` stays valid if it does. */
+void *lcl_resize(lua_State *L, void *items, size_t count, size_t item_size);
+
+void lcl_list_grow(lua_State *L, struct lcl_list *list, size_t extra);
+void lcl_list_truncate(struct lcl_list *list, size_t count);
+void lcl_list_clear(struct lcl_list *list);
+
+/* After this, `extra` additions cannot raise. */
+static inline void lcl_list_reserve(lua_State *L, struct lcl_list *list, size_t extra) {
+    if (list->capacity - list->count < extra) lcl_list_grow(L, list, extra);
+}
+
+static inline void *lcl_list_add(lua_State *L, struct lcl_list *list, void *object) {
+    lcl_list_reserve(L, list, 1);
+    return list->items[list->count++] = lcl_ref(object);
+}
+
+/* Keeps `object` until the running call ends. */
+static inline void *lcl_pin(lua_State *L, void *object) {
+    return lcl_list_add(L, &((struct lcl_object *)object)->state->pins, object);
+}
+
+/* The live objects of a class with a face, oldest first. */
+struct lcl_link *lcl_objects_of(struct lcl_state *state, const struct lcl_class *class);
+
+#endif

@@ -1,0 +1,84 @@
+/* The userdata that stand for objects in Lua: one identity each, closed by __gc, __close or
+ * release(). A wrapper holds one reference, so closing it never disturbs another object. */
+#ifndef LCL_BASE_WRAPPER_H
+#define LCL_BASE_WRAPPER_H
+
+#include "base/fields.h"
+#include "base/object.h"
+
+/* How a class appears in Lua. Only `name` is required. */
+struct lcl_face {
+    const char *name;
+    const luaL_Reg *methods, *metamethods;
+    const luaL_Reg *more_methods; /* those shared with another class */
+    const struct lcl_field *fields;
+    lcl_query *query; /* answers the fields that are driver queries */
+    /* No field gives such an object, so its wrapper is not looked up until its handle is read. */
+    bool transient;
+    int user_values;
+    /* The text after the name in tostring. */
+    const char *(*describe)(lua_State *L, void *self);
+    /* Raises if the object has become unusable although its wrapper is open. */
+    void (*check)(lua_State *L, void *self, const char *what);
+    /* Runs when a wrapper closes; `released` is false if the collector did it. */
+    void (*closing)(void *self, bool released);
+    /* The raw handle. With `expose`, it is being given to code that is not tracked. */
+    void *(*handle)(lua_State *L, void *self, bool expose);
+    /* A pinned object that retains another library's handle. */
+    void *(*adopt)(lua_State *L, void *handle);
+    /* Pushes self[number], the number being at index 2. */
+    void (*index)(lua_State *L, void *self);
+    /* Unguarded fast paths for self[i] and self[i] = value (at index 3). They return false to take
+     * the ordinary path, and may neither raise nor allocate. */
+    bool (*quick_get)(lua_State *L, void *self, lua_Integer position);
+    bool (*quick_set)(lua_State *L, void *self, lua_Integer position);
+    /* Set if a kernel can take the object for a pointer. */
+    const struct lcl_operand_hooks *operand;
+};
+
+struct lcl_wrapper {
+    struct lcl_object *object; /* NULL once closed */
+    const struct lcl_class *class;
+};
+
+void lcl_open_wrappers(lua_State *L);
+
+struct lcl_wrapper *lcl_to_wrapper(lua_State *L, const struct lcl_state *state, int index);
+
+/* The pinned object at `index`, or NULL if the value is of another class; a NULL class takes any.
+ * A released object is an error. */
+void *lcl_test(lua_State *L, int index, const struct lcl_class *class, const char *what);
+void *lcl_check(lua_State *L, int index, const struct lcl_class *class, const char *what);
+
+static inline void *lcl_self(lua_State *L, const struct lcl_class *class) {
+    return lcl_check(L, 1, class, "self");
+}
+
+/* The pinned objects of a list, or of a single object in its place. */
+void *lcl_check_objects(lua_State *L, int index, const struct lcl_class *class, const char *what,
+                        size_t *count);
+
+/* An option that is an object, or NULL. */
+void *lcl_option_object(lua_State *L, int options, const char *key, const struct lcl_class *class);
+
+/* Pushes the object's one wrapper, making it if there is none; nil for NULL. Returns 1. */
+int lcl_push(lua_State *L, void *object);
+void lcl_push_all(lua_State *L, const struct lcl_list *objects);
+
+/* Pushes a wrapper that is not the object's identity, for holding it where users cannot reach. */
+void lcl_push_private(lua_State *L, void *object);
+
+/* The pinned object of `class` that has this raw handle: the live one, or else one adopted. */
+void *lcl_adopt(lua_State *L, const struct lcl_class *class, void *handle);
+
+/* The `handle` field of the object at index 1. */
+void lcl_push_handle(lua_State *L, void *self);
+
+void lcl_close(struct lcl_wrapper *wrapper, bool released);
+
+/* Drops the references of wrappers that Lua will never finalize: those made during lua_close. */
+void lcl_close_wrappers(struct lcl_state *state);
+
+extern const luaL_Reg lcl_wrapper_functions[];
+
+#endif
