@@ -1,0 +1,278 @@
+#include "runtime/command.h"
+
+#include "base/arguments.h"
+#include "base/scratch.h"
+#include "runtime/gate.h"
+#include "runtime/recorder.h"
+#include "runtime/scope.h"
+
+#include <string.h>
+
+enum {
+    /* A change of queue gives this many commands events of their own, so that work on one queue
+     * waits only for what it needs on another. */
+    EVENTS_AFTER_SWITCH = 64,
+    POLL_EVERY = 64,
+    /* An open fence is sealed at either size, so that there is something to wait for... */
+    FENCE_COMMANDS = 1024,
+    FENCE_BYTES = 32 << 20,
+    /* ...when a queue is this far ahead of its device. */
+    BACKLOG_COMMANDS = 8 * FENCE_COMMANDS,
+    BACKLOG_BYTES = 4 * FENCE_BYTES,
+};
+
+void lcl_route_after(lua_State *L, struct lcl_route *route, int index) {
+    route->after = lcl_check_objects(L, index, &lcl_event_class, "after", &route->after_count);
+    for (size_t i = 0; i < route->after_count; i++)
+        lcl_check_context(L, route->after[i]->context, route->queue->context,
+                          "an event of 'after'");
+}
+
+struct lcl_route lcl_route(lua_State *L, struct lcl_context *context, int options) {
+    struct lcl_route route = {.queue = lcl_option_object(L, options, "queue", &lcl_queue_class)};
+    if (route.queue)
+        lcl_check_context(L, route.queue->context, context, "the queue");
+    else
+        route.queue = lcl_queue_for(L, context);
+    if (lcl_option(L, options, "after")) {
+        lcl_route_after(L, &route, lua_gettop(L));
+        lua_pop(L, 1);
+    }
+    return route;
+}
+
+void lcl_command_begin(struct lcl_command *command, const struct lcl_route *route,
+                       const char *name) {
+    memset(command, 0, offsetof(struct lcl_command, usual_touches));
+    command->route = route;
+    command->name = name;
+    command->touches = command->usual_touches;
+    command->touch_capacity = LCL_USUAL_TOUCHES;
+}
+
+void lcl_command_touch(lua_State *L, struct lcl_command *command, struct lcl_touch touch) {
+    if (touch.begin == touch.end) touch.usage = NULL;
+    if (command->touch_count == command->touch_capacity) {
+        command->touch_capacity *= 2;
+        command->touches = memcpy(lcl_scratch(L, command->touch_capacity, sizeof touch),
+                                  command->touches, command->touch_count * sizeof touch);
+    }
+    command->touches[command->touch_count++] = touch;
+}
+
+static void match_profiling(lua_State *L, struct lcl_queue *queue) {
+    cl_command_queue_properties properties = queue->driver->properties;
+    bool wanted = queue->profiling || (lcl_state(L)->recorder && !queue->shared);
+    if (wanted != ((properties & CL_QUEUE_PROFILING_ENABLE) != 0))
+        lcl_queue_replace(L, queue, properties ^ CL_QUEUE_PROFILING_ENABLE);
+}
+
+static void keep_pace(lua_State *L, struct lcl_queue *queue) {
+    struct lcl_fence *open = queue->open;
+    if (open && (open->commands >= FENCE_COMMANDS || open->held_bytes >= FENCE_BYTES))
+        lcl_fence_launch(L, open);
+    if (queue->unpolled >= POLL_EVERY) lcl_poll_queue(queue);
+    while (queue->backlog > BACKLOG_COMMANDS || queue->held_bytes > BACKLOG_BYTES) {
+        struct lcl_fence *oldest = lcl_fence_at(queue->pending.next);
+        if (oldest->blockers || queue->pending.next == queue->pending.previous) return;
+        lcl_fence_await(L, oldest);
+    }
+}
+
+/* Host memory may be in use in another context, whose events a wait list cannot hold. */
+static void wait_for_other_contexts(lua_State *L, const struct lcl_command *command) {
+    for (size_t i = 0; i < command->touch_count; i++) {
+        const struct lcl_touch *touch = &command->touches[i];
+        for (unsigned j = 0; touch->usage && j < touch->usage->count; j++) {
+            const struct lcl_access *access = &touch->usage->accesses[j];
+            if (access->fence->context != command->route->queue->context &&
+                lcl_must_follow(L, touch, access))
+                lcl_fence_await(L, access->fence);
+        }
+    }
+}
+
+static void need(lua_State *L, struct lcl_command *command, struct lcl_fence *fence) {
+    if (fence->visit == lcl_state(L)->serial) return;
+    fence->visit = lcl_state(L)->serial;
+    lcl_pin(L, fence);
+    command->need_count++;
+    if (!fence->blockers) return;
+    lcl_list_reserve(L, &fence->waiters, 1);
+    command->blockers++;
+}
+
+static struct lcl_fence *needed(const struct lcl_command *command, size_t i) {
+    return command->route->queue->object.state->pins.items[command->first_need + i];
+}
+
+/* The fences that go in the wait list. */
+static void find_needs(lua_State *L, struct lcl_command *command) {
+    const struct lcl_route *route = command->route;
+    for (size_t i = 0; i < route->after_count; i++) {
+        struct lcl_fence *fence = route->after[i]->fence;
+        if (!fence->done)
+            need(L, command, fence);
+        else if (fence->failure)
+            lcl_fence_report(L, fence, "an event of 'after' failed");
+    }
+    const struct lcl_queue *implied = lcl_in_order(route->queue) ? route->queue : NULL;
+    for (size_t i = 0; i < command->touch_count; i++) {
+        const struct lcl_touch *touch = &command->touches[i];
+        for (unsigned j = 0; touch->usage && j < touch->usage->count; j++) {
+            const struct lcl_access *access = &touch->usage->accesses[j];
+            if (lcl_must_follow(L, touch, access) && access->fence->queue != implied)
+                need(L, command, access->fence);
+        }
+    }
+}
+
+/* The blocked fences that the command follows just by being on this queue. */
+static void find_implied_blockers(lua_State *L, struct lcl_command *command) {
+    struct lcl_queue *queue = command->route->queue;
+    if (queue->barrier && queue->barrier->blockers) need(L, command, queue->barrier);
+    if (lcl_in_order(queue)) {
+        need(L, command, lcl_fence_at(queue->pending.previous));
+    } else if (command->follows_all) {
+        LCL_EACH(link, &queue->pending) {
+            if (lcl_fence_at(link)->blockers) need(L, command, lcl_fence_at(link));
+        }
+    }
+}
+
+static void find_dependencies(lua_State *L, struct lcl_command *command) {
+    struct lcl_state *state = lcl_state(L);
+    const struct lcl_queue *queue = command->route->queue;
+    state->serial++;
+    command->first_need = state->pins.count;
+    command->need_count = command->blockers = 0;
+    find_needs(L, command);
+    command->wait_count = (cl_uint)command->need_count;
+    if (queue->blocked) find_implied_blockers(L, command);
+}
+
+static void build_wait_list(lua_State *L, struct lcl_command *command) {
+    command->wait_list = command->wait_count ? command->usual_waits : NULL;
+    if (command->wait_count > LCL_USUAL_WAITS)
+        command->wait_list = lcl_scratch(L, command->wait_count, sizeof(cl_event));
+    for (cl_uint i = 0; i < command->wait_count; i++) {
+        struct lcl_fence *fence = needed(command, i);
+        if (fence->queue != command->route->queue || !fence->event) lcl_fence_launch(L, fence);
+        command->wait_list[i] = fence->event;
+    }
+}
+
+static bool needs_event(const struct lcl_command *command) {
+    const struct lcl_route *route = command->route;
+    struct lcl_context *context = route->queue->context;
+    if (context->last_queue && context->last_queue != route->queue)
+        context->events_owed = EVENTS_AFTER_SWITCH;
+    context->last_queue = route->queue;
+    return route->wants_event || route->waits || command->blockers || context->events_owed ||
+           !lcl_in_order(route->queue) || context->object.state->recorder;
+}
+
+/* Nothing may fail once the driver has the command. */
+static void reserve_records(lua_State *L, struct lcl_command *command) {
+    struct lcl_queue *queue = command->route->queue;
+    command->fence = queue->open ? queue->open : lcl_fence_new(L, queue->context);
+    size_t holds = 0;
+    for (size_t i = 0; i < command->touch_count; i++) {
+        const struct lcl_touch *touch = &command->touches[i];
+        if (touch->usage) lcl_usage_reserve(L, touch->usage, command->touch_count);
+        holds += touch->hold != NULL;
+    }
+    lcl_list_reserve(L, &command->fence->holds, holds);
+    if (command->route->wants_event) command->result = lcl_event_new(L, command->fence, queue);
+}
+
+void lcl_command_prepare(lua_State *L, struct lcl_command *command) {
+    const struct lcl_route *route = command->route;
+    struct lcl_queue *queue = route->queue;
+    if (!route->unrecorded) match_profiling(L, queue);
+    if (!route->hurried) keep_pace(L, queue);
+    wait_for_other_contexts(L, command);
+    if (route->waits) lcl_notice_opened_gates(lcl_state(L));
+    find_dependencies(L, command);
+    if (route->waits) lcl_check_unblocked(L, &command->blockers);
+    build_wait_list(L, command);
+    if (command->blockers && !queue->blocked) {
+        /* What is queued so far must be able to finish, and be waited for, without the gate. */
+        if (queue->open) lcl_fence_launch(L, queue->open);
+        lcl_ensure(L, lcl_queue_flush(queue));
+    }
+    command->queue = queue->driver->queue;
+    command->event_out = needs_event(command) ? &command->event : NULL;
+    reserve_records(L, command);
+    if (lcl_state(L)->recorder) command->started = lcl_clock();
+}
+
+static void commit(lua_State *L, struct lcl_command *command) {
+    struct lcl_queue *queue = command->route->queue;
+    struct lcl_fence *fence = command->fence;
+    if (fence != queue->open) lcl_fence_append(fence, queue);
+    queue->open = command->event_out ? NULL : fence;
+    if (command->event_out) fence->event = command->event;
+    if (command->is_barrier) queue->barrier = fence;
+    if (queue->context->events_owed) queue->context->events_owed--;
+    fence->commands++, queue->backlog++, queue->unpolled++;
+    queue->unflushed = true;
+    for (size_t i = 0; i < command->touch_count; i++) {
+        const struct lcl_touch *touch = &command->touches[i];
+        if (touch->usage) lcl_usage_record(touch, fence);
+        if (touch->hold) lcl_list_add(L, &fence->holds, touch->hold);
+    }
+    for (size_t i = 0; command->blockers && i < command->need_count; i++)
+        if (needed(command, i)->blockers) lcl_list_add(L, &needed(command, i)->waiters, fence);
+    fence->blockers = command->blockers;
+    queue->blocked += command->blockers > 0;
+}
+
+bool lcl_command_retry(lua_State *L, struct lcl_command *command, struct lcl_status status) {
+    const struct lcl_route *route = command->route;
+    if (lcl_out_of_memory(status) && !command->retried && !route->hurried) {
+        command->retried = true;
+        lcl_reclaim(L);
+        return true;
+    }
+    if (status.code != CL_SUCCESS)
+        lcl_fail(L, status, command->is_kernel ? lcl_format(L, "kernel '%s'", command->name) : NULL,
+                 NULL);
+    commit(L, command);
+    if (command->result) LCL_RETAIN(L, command->result->handle, clRetainEvent, command->event);
+    if (lcl_state(L)->recorder && !route->unrecorded) lcl_record_command(L, command);
+    if (route->waits)
+        lcl_fence_wait(L, lcl_pin(L, command->fence));
+    else if (route->wants_event)
+        lcl_ensure(L, lcl_queue_flush(route->queue));
+    return false;
+}
+
+struct lcl_event *lcl_marker(lua_State *L, const struct lcl_route *route, bool is_barrier) {
+    struct lcl_route plain = *route;
+    plain.unrecorded = true;
+    match_profiling(L, route->queue);
+    struct lcl_command command;
+    lcl_command_begin(&command, &plain, "marker");
+    command.is_barrier = is_barrier;
+    /* The driver takes an empty wait list, as when every event is done, to mean all commands. */
+    command.follows_all = true;
+    for (size_t i = 0; i < route->after_count; i++)
+        if (!route->after[i]->fence->done) command.follows_all = false;
+    if (is_barrier)
+        LCL_SUBMIT_BARE(L, &command, clEnqueueBarrierWithWaitList);
+    else
+        LCL_SUBMIT_BARE(L, &command, clEnqueueMarkerWithWaitList);
+    return command.result;
+}
+
+struct lcl_event *lcl_do_nothing(lua_State *L, const struct lcl_route *route) {
+    return route->wants_event || route->after_count ? lcl_marker(L, route, false) : NULL;
+}
+
+void lcl_reclaim(lua_State *L) {
+    struct lcl_state *state = lcl_state(L);
+    lua_gc(L, LUA_GCCOLLECT);
+    lcl_drain_queues(state);
+    state->free_idle_memory(state);
+}

@@ -1,0 +1,151 @@
+#include "runtime/fence.h"
+
+#include "runtime/gate.h"
+
+static void destroy(void *self) {
+    struct lcl_fence *fence = self;
+    LCL_RELEASE(clReleaseEvent, fence->event);
+    lcl_list_clear(&fence->holds);
+    lcl_list_clear(&fence->waiters);
+}
+
+struct lcl_fence *lcl_fence_new(lua_State *L, const struct lcl_context *context) {
+    static const struct lcl_class fence_class = {sizeof(struct lcl_fence), destroy, NULL};
+    struct lcl_fence *fence = lcl_new(L, &fence_class, 0);
+    fence->context = context;
+    return fence;
+}
+
+void lcl_fence_append(struct lcl_fence *fence, struct lcl_queue *queue) {
+    if (lcl_link_empty(&queue->pending))
+        lcl_link_append(&queue->object.state->busy_queues, &queue->busy);
+    lcl_link_append(&queue->pending, &fence->link);
+    lcl_ref(fence);
+    fence->queue = lcl_ref(queue);
+}
+
+void lcl_fence_charge(struct lcl_fence *fence, size_t bytes) {
+    if (!fence->queue) return;
+    fence->held_bytes += bytes;
+    fence->queue->held_bytes += bytes;
+}
+
+struct lcl_status lcl_fence_seal(struct lcl_fence *fence) {
+    struct lcl_queue *queue = fence->queue;
+    cl_event event;
+    struct lcl_status status =
+        LCL_TRY(clEnqueueMarkerWithWaitList, queue->driver->queue, 0, NULL, &event);
+    if (status.code != CL_SUCCESS) return status;
+    fence->event = event;
+    queue->open = NULL;
+    queue->unflushed = true;
+    return status;
+}
+
+void lcl_fence_launch(lua_State *L, struct lcl_fence *fence) {
+    if (!fence->queue) return;
+    if (!fence->event) lcl_ensure(L, lcl_fence_seal(fence));
+    lcl_ensure(L, lcl_queue_flush(fence->queue));
+}
+
+/* Drivers drop or run what is behind a failed command without saying which, so on an in-order
+ * queue all of that counts as failed too. */
+static void spread_failure(struct lcl_queue *queue, cl_int failure) {
+    queue->failure = failure;
+    if (!lcl_in_order(queue)) return;
+    LCL_EACH(link, &queue->pending) lcl_fence_at(link)->failure = failure;
+}
+
+static void leave_queue(struct lcl_fence *fence, struct lcl_queue *queue) {
+    lcl_link_remove(&fence->link);
+    queue->backlog -= fence->commands;
+    queue->held_bytes -= fence->held_bytes;
+    if (queue->open == fence) queue->open = NULL;
+    if (queue->barrier == fence) queue->barrier = NULL;
+    if (lcl_link_empty(&queue->pending)) lcl_link_remove(&queue->busy);
+    fence->queue = NULL;
+}
+
+void lcl_fence_retire(struct lcl_fence *fence, cl_int status) {
+    struct lcl_queue *queue = fence->queue;
+    fence->done = true;
+    if (queue) leave_queue(fence, queue);
+    if (status < 0 && !fence->failure) {
+        fence->failure = status;
+        if (queue) spread_failure(queue, status);
+    }
+    LCL_RELEASE(clReleaseEvent, fence->event);
+    fence->event = NULL;
+    lcl_list_clear(&fence->holds);
+    if (!queue) return;
+    lcl_unref(fence);
+    lcl_unref(queue);
+}
+
+struct lcl_status lcl_fence_ask(const struct lcl_fence *fence, cl_int *status) {
+    return LCL_TRY(clGetEventInfo, fence->event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof *status,
+                   status, NULL);
+}
+
+static void poll_before(struct lcl_queue *queue, const struct lcl_fence *last) {
+    queue->unpolled = 0;
+    while (!lcl_link_empty(&queue->pending)) {
+        struct lcl_fence *oldest = lcl_fence_at(queue->pending.next);
+        cl_int status;
+        if (oldest == last || !oldest->event || oldest->blockers ||
+            lcl_fence_ask(oldest, &status).code != CL_SUCCESS || status > CL_COMPLETE)
+            return;
+        lcl_fence_retire(oldest, status);
+    }
+}
+
+void lcl_poll_queue(struct lcl_queue *queue) {
+    poll_before(queue, NULL);
+}
+
+/* What went before it is retired first, since a failure there is one of this fence too. */
+static void conclude(struct lcl_fence *fence, cl_int status) {
+    if (fence->queue) poll_before(fence->queue, fence);
+    lcl_fence_retire(fence, status);
+}
+
+cl_int lcl_fence_poll(lua_State *L, struct lcl_fence *fence) {
+    if (fence->blockers) lcl_notice_opened_gates(lcl_state(L));
+    if (!fence->done) {
+        cl_int status;
+        lcl_fence_launch(L, fence);
+        lcl_ensure(L, lcl_fence_ask(fence, &status));
+        if (status > CL_COMPLETE) return status;
+        if (fence->blockers) return CL_QUEUED;
+        conclude(fence, status);
+    }
+    return fence->failure;
+}
+
+void lcl_fence_await(lua_State *L, struct lcl_fence *fence) {
+    lcl_check_unblocked(L, &fence->blockers);
+    if (fence->done) return;
+    lcl_pin(L, fence);
+    if (fence->queue && !fence->event) lcl_ensure(L, lcl_fence_seal(fence));
+    struct lcl_status waited = LCL_TRY(clWaitForEvents, 1, &fence->event);
+    cl_int status = CL_COMPLETE;
+    /* A failed command is told from a failed wait by its event. */
+    if (waited.code != CL_SUCCESS &&
+        (lcl_fence_ask(fence, &status).code != CL_SUCCESS || status >= CL_COMPLETE)) {
+        if (waited.code != CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST) lcl_ensure(L, waited);
+        status = waited.code;
+    }
+    conclude(fence, status);
+}
+
+void lcl_fence_report(lua_State *L, const struct lcl_fence *fence, const char *detail) {
+    lcl_fail(L, (struct lcl_status){fence->failure, "clWaitForEvents"}, detail, NULL);
+}
+
+void lcl_fence_wait(lua_State *L, struct lcl_fence *fence) {
+    struct lcl_queue *queue = fence->queue ? lcl_pin(L, fence->queue) : NULL;
+    lcl_fence_await(L, fence);
+    if (!fence->failure) return;
+    if (queue) queue->failure = CL_SUCCESS;
+    lcl_fence_report(L, fence, "the command, or one before it, failed");
+}

@@ -1,0 +1,88 @@
+#include "runtime/gate.h"
+
+struct lcl_fence *lcl_gate_new(lua_State *L, struct lcl_context *context) {
+    struct lcl_fence *gate = lcl_fence_new(L, context);
+    lcl_list_add(L, &gate->holds, context);
+    struct lcl_duty *duty = lcl_list_add(L, &gate->holds, lcl_duty_new(L));
+    LCL_CREATE(L, gate->event, clCreateUserEvent, context->handle);
+    duty->gate = gate->event;
+    lcl_duty_enlist(duty);
+    gate->blockers = 1;
+    lcl_link_append(&lcl_state(L)->closed_gates, &gate->link);
+    return lcl_ref(gate);
+}
+
+/* Chains can be as long as a queue, so the fences to visit are threaded through the fences. */
+static void unblock(struct lcl_fence *gate) {
+    gate->blockers = 0;
+    for (struct lcl_fence *fence = lcl_ref(gate), *next; fence; fence = next) {
+        next = fence->next_unblocked;
+        for (size_t i = 0; i < fence->waiters.count; i++) {
+            struct lcl_fence *waiter = fence->waiters.items[i];
+            if (--waiter->blockers) continue;
+            waiter->queue->blocked--;
+            waiter->next_unblocked = next;
+            next = lcl_ref(waiter);
+        }
+        lcl_list_clear(&fence->waiters);
+        lcl_unref(fence);
+    }
+}
+
+static void opened(struct lcl_fence *gate, cl_int status) {
+    struct lcl_state *state = gate->object.state;
+    bool awaited = gate->waiters.count > 0;
+    lcl_link_remove(&gate->link);
+    lcl_list_truncate(&gate->holds, 1); /* the duty goes before its event does */
+    unblock(gate);
+    lcl_fence_retire(gate, status);
+    lcl_unref(gate);
+    if (!awaited) return;
+    LCL_EACH(link, &state->busy_queues) lcl_queue_flush(LCL_ITEM(link, struct lcl_queue, busy));
+}
+
+static bool notice(struct lcl_fence *gate) {
+    cl_int status;
+    if (lcl_fence_ask(gate, &status).code != CL_SUCCESS || status > CL_COMPLETE) return false;
+    opened(gate, status);
+    return true;
+}
+
+struct lcl_status lcl_gate_open(struct lcl_fence *gate) {
+    struct lcl_status status = {CL_SUCCESS, NULL};
+    if (gate->done || (gate->shared && notice(gate))) return status;
+    status = LCL_TRY(clSetUserEventStatus, gate->event, CL_COMPLETE);
+    if (status.code == CL_SUCCESS) opened(gate, CL_COMPLETE);
+    return status;
+}
+
+static void each_closed_gate(struct lcl_state *state, void (*visit)(struct lcl_fence *)) {
+    struct lcl_link *all = &state->closed_gates;
+    for (struct lcl_link *link = all->next, *next; link != all; link = next) {
+        next = link->next;
+        visit(lcl_fence_at(link));
+    }
+}
+
+static void open_quietly(struct lcl_fence *gate) {
+    lcl_gate_open(gate);
+}
+
+static void notice_if_shared(struct lcl_fence *gate) {
+    if (gate->shared) notice(gate);
+}
+
+void lcl_open_all_gates(struct lcl_state *state) {
+    each_closed_gate(state, open_quietly);
+}
+
+void lcl_notice_opened_gates(struct lcl_state *state) {
+    each_closed_gate(state, notice_if_shared);
+}
+
+void lcl_check_unblocked(lua_State *L, const size_t *blockers) {
+    if (*blockers) lcl_notice_opened_gates(lcl_state(L));
+    if (*blockers)
+        lcl_error(L, "this would wait forever: it depends on a closed gate; call :complete() on "
+                     "the user event first");
+}

@@ -1,0 +1,102 @@
+#include "runtime/process.h"
+
+#include "base/call.h"
+#include "base/error.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+#include <time.h>
+#include <unistd.h>
+
+static pthread_mutex_t duties_lock = PTHREAD_MUTEX_INITIALIZER;
+static struct lcl_link duties = {&duties, &duties};
+
+static void settle_duties(void) {
+    if (lcl_forked) return;
+    pthread_mutex_lock(&duties_lock);
+    LCL_EACH(link, &duties) {
+        const struct lcl_duty *duty = LCL_ITEM(link, struct lcl_duty, link);
+        if (duty->gate) LCL_TRY(clSetUserEventStatus, duty->gate, CL_COMPLETE);
+    }
+    LCL_EACH(link, &duties) {
+        const struct lcl_duty *duty = LCL_ITEM(link, struct lcl_duty, link);
+        if (duty->queue) LCL_TRY(clFinish, duty->queue);
+    }
+    pthread_mutex_unlock(&duties_lock);
+}
+
+#ifdef __GLIBC__
+/* A driver's compiler registers destructors as it runs, which atexit would call before ours. The
+ * destructors of the exiting thread come before all of those. */
+int at_thread_exit(void (*function)(void *), void *data,
+                   void *address_in_module) __asm__("__cxa_thread_atexit_impl");
+
+static void settle_duties_first(void *unused) {
+    (void)unused;
+    settle_duties();
+}
+
+static void watch_main_thread(void) {
+    static bool watched;
+    if (gettid() != getpid() || watched) return;
+    watched = true;
+    at_thread_exit(settle_duties_first, NULL, &duties);
+}
+#else
+static void watch_main_thread(void) {}
+#endif
+
+static void note_fork(void) {
+    lcl_forked = true;
+}
+
+static void start_drivers(void) {
+    enum { MOST = 64 };
+    cl_platform_id platforms[MOST];
+    cl_uint count = 0, devices;
+    pthread_atfork(NULL, NULL, note_fork);
+    if (LCL_TRY(clGetPlatformIDs, MOST, platforms, &count).code != CL_SUCCESS) count = 0;
+    for (cl_uint i = 0; i < count && i < MOST; i++)
+        LCL_TRY(clGetDeviceIDs, platforms[i], CL_DEVICE_TYPE_ALL, 0, NULL, &devices);
+    (void)atexit(settle_duties);
+}
+
+void lcl_start_drivers(void) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, start_drivers);
+    watch_main_thread();
+}
+
+static void destroy_duty(void *self) {
+    struct lcl_duty *duty = self;
+    pthread_mutex_lock(&duties_lock);
+    lcl_link_remove(&duty->link);
+    pthread_mutex_unlock(&duties_lock);
+    LCL_RELEASE(clReleaseCommandQueue, duty->queue);
+}
+
+struct lcl_duty *lcl_duty_new(lua_State *L) {
+    static const struct lcl_class duty_class = {sizeof(struct lcl_duty), destroy_duty, NULL};
+    return lcl_new(L, &duty_class, 0);
+}
+
+void lcl_duty_enlist(struct lcl_duty *duty) {
+    pthread_mutex_lock(&duties_lock);
+    lcl_link_append(&duties, &duty->link);
+    pthread_mutex_unlock(&duties_lock);
+}
+
+struct lcl_duty *lcl_driver_queue(lua_State *L, cl_context context, cl_device_id device,
+                                  cl_command_queue_properties properties) {
+    struct lcl_duty *duty = lcl_duty_new(L);
+    LCL_CREATE(L, duty->queue, clCreateCommandQueue, context, device, properties);
+    duty->properties = properties;
+    lcl_duty_enlist(duty);
+    return duty;
+}
+
+double lcl_clock(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
+}
