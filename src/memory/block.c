@@ -1,0 +1,194 @@
+#include "memory/block.h"
+
+#include "memory/budget.h"
+
+static void destroy(void *self) {
+    struct lcl_block *block = self;
+    struct lcl_storage *storage = &block->storage;
+    for (size_t i = 0; i < LCL_KEPT_WINDOWS; i++) lcl_unref(block->windows[i]);
+    if (block->counted) lcl_count_release(block->object.state, block->size);
+    if (block->pool && !block->shared) {
+        lcl_pool_put(block->pool, storage);
+    } else {
+        /* The driver keeps a buffer until its commands are done. */
+        struct lcl_fence *last = lcl_usage_prune(&storage->usage);
+        if (last) lcl_fence_charge(last, block->size);
+        lcl_storage_free(storage, block->context);
+    }
+    lcl_unref(block->context);
+}
+
+static struct lcl_block *new_block(lua_State *L, struct lcl_context *context, size_t size,
+                                   enum lcl_supply supply) {
+    static const struct lcl_class block_class = {sizeof(struct lcl_block), destroy, NULL};
+    if (supply >= LCL_DRIVER && size > context->max_allocation)
+        lcl_error(L, "%zu bytes is too large: device '%s' allocates at most %zu bytes at once",
+                  size, lcl_first_device(context)->name, context->max_allocation);
+    struct lcl_block *block = lcl_new(L, &block_class, 0);
+    block->context = lcl_ref(context);
+    block->size = size;
+    block->id = ++lcl_state(L)->serial;
+    block->storage.supply = supply;
+    /* Drivers refuse a size of zero, and a kernel may read one element of an empty buffer. */
+    block->storage.capacity = size ? size : sizeof(cl_long16);
+    lcl_link_init(&block->maps);
+    lcl_link_init(&block->watchers);
+    return block;
+}
+
+static struct lcl_block *counted(struct lcl_block *block) {
+    lcl_count_allocation(block->object.state, block->size);
+    block->counted = true;
+    return block;
+}
+
+static void make_room(lua_State *L, size_t size) {
+    lcl_pace_collector(L, size, false);
+    lcl_pool_make_room(lcl_state(L), size);
+}
+
+struct lcl_block *lcl_device_block(lua_State *L, struct lcl_context *context, size_t size,
+                                   enum lcl_supply supply, cl_mem_flags access) {
+    struct lcl_block *block = new_block(L, context, size, supply);
+    make_room(L, size);
+    lcl_storage_obtain(L, &block->storage, context, access);
+    return counted(block);
+}
+
+static struct lcl_block *from_pool(lua_State *L, struct lcl_context *context, size_t size,
+                                   enum lcl_supply supply, const struct lcl_queue *queue) {
+    struct lcl_block *block = new_block(L, context, size, supply);
+    struct lcl_storage *storage = &block->storage;
+    struct lcl_pool *pool = lcl_pool_of(L, context);
+    storage->capacity = LCL_MAX(LCL_MIN(lcl_pool_capacity(size), context->max_allocation), size);
+    if (!lcl_pool_take(pool, storage, queue)) {
+        lcl_pace_collector(L, size, queue && !queue->device->shares_host_memory);
+        lcl_poll_queues(lcl_state(L));
+        if (!lcl_pool_take(pool, storage, queue)) {
+            lcl_pool_make_room(lcl_state(L), size);
+            lcl_storage_obtain(L, storage, context, CL_MEM_READ_WRITE);
+        }
+    }
+    block->pool = pool;
+    return counted(block);
+}
+
+struct lcl_block *lcl_pooled_block(lua_State *L, struct lcl_queue *queue, size_t size) {
+    return from_pool(L, queue->context, size, LCL_DRIVER, queue);
+}
+
+struct lcl_block *lcl_host_block(lua_State *L, struct lcl_context *context, size_t size) {
+    if (context && size >= LCL_PINNED_FROM && size <= context->max_allocation)
+        return from_pool(L, context, size,
+                         lcl_first_device(context)->shares_host_memory ? LCL_HEAP : LCL_PINNED,
+                         NULL);
+    struct lcl_block *block = new_block(L, NULL, size, LCL_HEAP);
+    make_room(L, size);
+    lcl_storage_obtain(L, &block->storage, NULL, 0);
+    return counted(block);
+}
+
+struct lcl_block *lcl_borrowed_block(lua_State *L, void *pointer, size_t size) {
+    struct lcl_block *block = new_block(L, NULL, size, LCL_BORROWED);
+    block->storage.pointer = pointer;
+    return block;
+}
+
+struct lcl_block *lcl_unfilled_block(lua_State *L, struct lcl_context *context, size_t size) {
+    struct lcl_block *block = new_block(L, context, size, LCL_DRIVER);
+    make_room(L, size);
+    return counted(block);
+}
+
+struct lcl_status lcl_query_block(lua_State *L, void *self, cl_uint query, size_t size, void *value,
+                                  size_t *actual_size) {
+    (void)L;
+    cl_mem handle = ((const struct lcl_block *)self)->storage.handle;
+    if (query >= CL_IMAGE_FORMAT && query <= CL_IMAGE_NUM_SAMPLES)
+        return LCL_TRY(clGetImageInfo, handle, query, size, value, actual_size);
+    if (query == CL_PIPE_PACKET_SIZE || query == CL_PIPE_MAX_PACKETS)
+        return LCL_TRY(clGetPipeInfo, handle, query, size, value, actual_size);
+    return LCL_TRY(clGetMemObjectInfo, handle, query, size, value, actual_size);
+}
+
+struct lcl_block *lcl_adopted_block(lua_State *L, cl_mem handle, cl_mem_object_type first,
+                                    cl_mem_object_type last) {
+    struct lcl_block probe = {.storage.handle = handle};
+    cl_ulong type = lcl_ask_integer(L, lcl_query_block, &probe, CL_MEM_TYPE);
+    if (type < first || type > last) lcl_error(L, "handle: the memory object is of another kind");
+    cl_context owner;
+    LCL_CALL(L, clGetMemObjectInfo, handle, CL_MEM_CONTEXT, sizeof(cl_context), &owner, NULL);
+    struct lcl_block *block = new_block(L, lcl_adopt(L, &lcl_context_class, owner), 0, LCL_DRIVER);
+    block->size = block->storage.capacity =
+        lcl_ask_integer(L, lcl_query_block, &probe, CL_MEM_SIZE);
+    block->is_window = lcl_ask_integer(L, lcl_query_block, &probe, CL_MEM_ASSOCIATED_MEMOBJECT);
+    block->shared = true;
+    LCL_RETAIN(L, block->storage.handle, clRetainMemObject, handle);
+    return counted(block);
+}
+
+cl_mem_flags lcl_block_access(lua_State *L, struct lcl_block *block) {
+    cl_mem_flags limited = lcl_ask_integer(L, lcl_query_block, block, CL_MEM_FLAGS) &
+                           (CL_MEM_READ_ONLY | CL_MEM_WRITE_ONLY);
+    return limited ? limited : CL_MEM_READ_WRITE;
+}
+
+static bool is_held_by_commands(const struct lcl_block *block) {
+    return block->storage.supply != LCL_DRIVER;
+}
+
+void lcl_block_abandon(struct lcl_block *block) {
+    if (!is_held_by_commands(block)) return;
+    const struct lcl_usage *usage = &block->storage.usage;
+    if (usage->count) lcl_fence_charge(usage->accesses[usage->count - 1].fence, block->size);
+}
+
+void lcl_check_unmapped(lua_State *L, const struct lcl_block *block, size_t begin, size_t end) {
+    LCL_EACH(link, &block->maps) {
+        const struct lcl_mapped_range *map = LCL_ITEM(link, struct lcl_mapped_range, link);
+        if (map->begin < end && begin < map->end && begin < end)
+            lcl_error(L, "bytes %zu to %zu of the buffer are mapped; release the map first",
+                      map->begin + 1, map->end);
+    }
+}
+
+void lcl_use(lua_State *L, struct lcl_command *command, struct lcl_block *block, size_t begin,
+             size_t end, enum lcl_mode mode) {
+    lcl_check_unmapped(L, block, begin, end);
+    if ((mode & LCL_WRITE) && !lcl_link_empty(&block->watchers))
+        block->preserve(L, block, begin, end, command->route->queue);
+    lcl_command_touch(L, command,
+                      (struct lcl_touch){&block->storage.usage, begin, end, mode,
+                                         is_held_by_commands(block) ? block : NULL});
+}
+
+char *lcl_host_bytes(lua_State *L, struct lcl_block *block, size_t offset, size_t size,
+                     enum lcl_mode mode) {
+    if (block->storage.usage.count && size)
+        lcl_usage_wait(
+            L, &(struct lcl_touch){&block->storage.usage, offset, offset + size, mode, NULL});
+    return block->storage.pointer + offset;
+}
+
+static void destroy_window(void *self) {
+    LCL_RELEASE(clReleaseMemObject, ((struct lcl_window *)self)->handle);
+}
+
+struct lcl_window *lcl_window(lua_State *L, struct lcl_block *block, size_t offset, size_t size) {
+    static const struct lcl_class window_class = {sizeof(struct lcl_window), destroy_window, NULL};
+    if (block->is_window || offset % block->context->base_alignment) return NULL;
+    for (size_t i = 0; i < LCL_KEPT_WINDOWS; i++) {
+        struct lcl_window *window = block->windows[i];
+        if (window && window->offset == offset && window->size == size) return lcl_pin(L, window);
+    }
+    struct lcl_window *window = lcl_new(L, &window_class, 0);
+    window->offset = offset;
+    window->size = size;
+    window->id = ++lcl_state(L)->serial;
+    const cl_buffer_region region = {offset, size};
+    LCL_CREATE(L, window->handle, clCreateSubBuffer, block->storage.handle, 0,
+               CL_BUFFER_CREATE_TYPE_REGION, &region);
+    LCL_SET(block->windows[block->next_window], window);
+    block->next_window = (block->next_window + 1) % LCL_KEPT_WINDOWS;
+    return window;
+}

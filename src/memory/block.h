@@ -1,0 +1,96 @@
+/* A block is one allocation, on the device or the host, as commands see it. */
+#ifndef LCL_MEMORY_BLOCK_H
+#define LCL_MEMORY_BLOCK_H
+
+#include "memory/pool.h"
+#include "runtime/command.h"
+
+/* Bytes of a block that are mapped for the host. */
+struct lcl_mapped_range {
+    struct lcl_link link;
+    size_t begin, end;
+};
+
+/* A sub-buffer, which is how a kernel sees part of a block. */
+struct lcl_window {
+    struct lcl_object object;
+    cl_mem handle;
+    size_t offset, size;
+    uint64_t id;
+};
+
+enum { LCL_KEPT_WINDOWS = 8 };
+
+struct lcl_block {
+    struct lcl_object object;
+    struct lcl_storage storage;
+    struct lcl_context *context; /* NULL for plain host memory */
+    struct lcl_pool *pool;       /* where the storage goes afterwards, or NULL */
+    size_t size;
+    uint64_t id;
+    bool counted;
+    bool is_image;
+    bool is_window; /* an adopted sub-buffer, of which there can be no further ones */
+    bool shared;    /* other code has the handle */
+    struct lcl_link maps;
+    struct lcl_window *windows[LCL_KEPT_WINDOWS];
+    unsigned next_window;
+
+    /* For code that needs the present contents later: while `watchers` is not empty, `preserve` is
+     * called before these bytes are overwritten or mapped. */
+    struct lcl_link watchers;
+    void (*preserve)(lua_State *L, struct lcl_block *block, size_t begin, size_t end,
+                     struct lcl_queue *queue);
+};
+
+static inline bool lcl_on_host(const struct lcl_block *block) {
+    return block->storage.supply < LCL_DRIVER;
+}
+
+/* All of these give pinned blocks. Their contents are undefined unless storage.zeroed is set. */
+
+/* `supply` is LCL_DRIVER or LCL_SVM. The memory is freed with the block. */
+struct lcl_block *lcl_device_block(lua_State *L, struct lcl_context *context, size_t size,
+                                   enum lcl_supply supply, cl_mem_flags access);
+
+/* Device memory from the pool, to be written first on `queue`. */
+struct lcl_block *lcl_pooled_block(lua_State *L, struct lcl_queue *queue, size_t size);
+
+/* Host memory, page-locked if transfers to `context` gain by it. `context` may be NULL. */
+struct lcl_block *lcl_host_block(lua_State *L, struct lcl_context *context, size_t size);
+#define LCL_PINNED_FROM (64 * LCL_KIB)
+
+struct lcl_block *lcl_borrowed_block(lua_State *L, void *pointer, size_t size);
+
+/* A block whose driver object the caller makes with LCL_OBTAIN. */
+struct lcl_block *lcl_unfilled_block(lua_State *L, struct lcl_context *context, size_t size);
+
+/* Retains another library's buffer, image or pipe, which must be of one of the types from `first`
+ * to `last`. */
+struct lcl_block *lcl_adopted_block(lua_State *L, cl_mem handle, cl_mem_object_type first,
+                                    cl_mem_object_type last);
+
+/* An lcl_query for a block's driver object. */
+lcl_query lcl_query_block;
+
+/* How kernels may use its driver object, as one of the three access flags. */
+cl_mem_flags lcl_block_access(lua_State *L, struct lcl_block *block);
+
+/* Its owner is letting go: from now on its memory counts against the work that keeps it alive. */
+void lcl_block_abandon(struct lcl_block *block);
+
+/* Raises if any of these bytes are mapped. */
+void lcl_check_unmapped(lua_State *L, const struct lcl_block *block, size_t begin, size_t end);
+
+/* Declares that `command` touches these bytes. It may run other commands first, for watchers. */
+void lcl_use(lua_State *L, struct lcl_command *command, struct lcl_block *block, size_t begin,
+             size_t end, enum lcl_mode mode);
+
+/* Waits until the host may touch these bytes of a host block, and returns them. */
+char *lcl_host_bytes(lua_State *L, struct lcl_block *block, size_t offset, size_t size,
+                     enum lcl_mode mode);
+
+/* A pinned window on these bytes, or NULL if the offset is not aligned as sub-buffers must be. */
+struct lcl_window *lcl_window(lua_State *L, struct lcl_block *block, size_t offset, size_t size);
+
+#endif

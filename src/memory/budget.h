@@ -1,0 +1,17 @@
+/* Counts the bytes that Lua's collector cannot see, and runs it by that count. */
+#ifndef LCL_MEMORY_BUDGET_H
+#define LCL_MEMORY_BUDGET_H
+
+#include "base/object.h"
+
+void lcl_count_allocation(struct lcl_state *state, size_t bytes);
+void lcl_count_release(struct lcl_state *state, size_t bytes);
+
+/* Call before asking for new memory. Collects if the garbage may have outgrown its allowance, and
+ * returns true if it did. `fast` is for memory that a GPU fills in far less time than Lua takes to
+ * collect, which earns a larger allowance. */
+bool lcl_pace_collector(lua_State *L, size_t bytes, bool fast);
+
+extern const luaL_Reg lcl_budget_functions[];
+
+#endif

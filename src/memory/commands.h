@@ -1,0 +1,12 @@
+/* The methods that buffers and images share: read, write, fill and copy, plain and queued. */
+#ifndef LCL_MEMORY_COMMANDS_H
+#define LCL_MEMORY_COMMANDS_H
+
+#include "memory/transfer.h"
+
+extern const luaL_Reg lcl_memory_commands[];
+
+/* cl.migrate */
+extern const luaL_Reg lcl_memory_functions[];
+
+#endif

@@ -1,0 +1,87 @@
+/* buffer:map: a host array over device memory, until it is released or collected. */
+#include "memory/buffer.h"
+
+#include "base/arguments.h"
+#include "base/call.h"
+
+struct mapping {
+    struct lcl_object object;
+    struct lcl_mapped_range range;
+    struct lcl_block *device, *host;
+    struct lcl_queue *queue;
+    enum lcl_mode mode;
+};
+
+static int unmap(lua_State *L) {
+    const struct mapping *mapping = lua_touserdata(L, 1);
+    struct lcl_route route = {mapping->queue, .hurried = true};
+    struct lcl_command command;
+    lcl_command_begin(&command, &route, "unmap");
+    lcl_use(L, &command, mapping->host, 0, mapping->host->size, LCL_WRITE);
+    lcl_command_touch(L, &command,
+                      (struct lcl_touch){&mapping->device->storage.usage, mapping->range.begin,
+                                         mapping->range.end, mapping->mode, mapping->device});
+    LCL_SUBMIT(L, &command, clEnqueueUnmapMemObject, mapping->device->storage.handle,
+               mapping->host->storage.pointer);
+    return 0;
+}
+
+static void destroy(void *self) {
+    struct mapping *mapping = self;
+    lcl_link_remove(&mapping->range.link);
+    if (mapping->host && mapping->host->storage.pointer)
+        lcl_run_quietly(mapping->object.state, unmap, mapping);
+    lcl_unref(mapping->host);
+    lcl_unref(mapping->device);
+    lcl_unref(mapping->queue);
+}
+
+static void submit_map(lua_State *L, const struct lcl_route *route, struct mapping *mapping) {
+    struct lcl_block *block = mapping->device;
+    size_t begin = mapping->range.begin, end = mapping->range.end;
+    /* Even a read-only map keeps commands out, so watchers need their own copy. */
+    if (!lcl_link_empty(&block->watchers)) block->preserve(L, block, begin, end, route->queue);
+    struct lcl_command command;
+    lcl_command_begin(&command, route, "map");
+    command.bytes = end - begin;
+    lcl_use(L, &command, block, begin, end, mapping->mode | LCL_READ);
+    cl_map_flags flags = CL_MAP_READ | (mapping->mode & LCL_WRITE ? CL_MAP_WRITE : 0);
+    cl_int code;
+    do {
+        lcl_command_prepare(L, &command);
+    } while (
+        lcl_command_retry(L, &command,
+                          LCL_TRY_CREATE(mapping->host->storage.pointer, code, clEnqueueMapBuffer,
+                                         command.queue, block->storage.handle, CL_TRUE, flags,
+                                         begin, end - begin, LCL_WAIT_ARGUMENTS(&command))));
+    lcl_usage_wait(L, &(struct lcl_touch){&block->storage.usage, begin, end, LCL_READ, NULL});
+    lcl_link_append(&block->maps, &mapping->range.link);
+}
+
+int lcl_buffer_map(lua_State *L) {
+    static const struct lcl_class mapping_class = {sizeof(struct mapping), destroy, NULL};
+    struct lcl_span *buffer = lcl_self(L, &lcl_buffer_class);
+    bool has_access = !lua_isnoneornil(L, 2) && !lua_istable(L, 2);
+    cl_mem_flags access =
+        has_access ? lcl_check_name(L, 2, "access", lcl_access_names) : CL_MEM_READ_WRITE;
+    int options = LCL_OPTIONS(L, lua_istable(L, 2) ? 2 : 3, LCL_ROUTE_KEYS);
+    struct lcl_place place = lcl_span_place(L, buffer);
+    struct lcl_route route = lcl_route(L, place.block->context, options);
+    route.waits = true;
+
+    struct mapping *mapping = lcl_new(L, &mapping_class, 0);
+    mapping->range.begin = place.offset;
+    mapping->range.end = place.offset + place.size;
+    mapping->mode = access == CL_MEM_READ_ONLY ? LCL_READ : LCL_WRITE;
+    mapping->queue = lcl_ref(route.queue);
+    mapping->device = lcl_ref(place.block);
+    mapping->host = lcl_ref(lcl_borrowed_block(L, NULL, place.size));
+    if (place.size) submit_map(L, &route, mapping);
+
+    struct lcl_block *block = place.size ? mapping->host : lcl_host_block(L, NULL, 0);
+    struct lcl_span *host = lcl_span_new(L, &lcl_host_class, block, buffer->type);
+    host->access = access;
+    host->mapping = lcl_ref(mapping);
+    host->mapped = lcl_ref(buffer->root);
+    return lcl_push(L, host);
+}
