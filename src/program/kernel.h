@@ -1,0 +1,35 @@
+/* Kernels. */
+#ifndef LCL_PROGRAM_KERNEL_H
+#define LCL_PROGRAM_KERNEL_H
+
+#include "program/program.h"
+
+/* What the driver was last given for a parameter, so that the same is not given again. */
+struct lcl_setting {
+    bool known;
+    uint64_t key;
+};
+
+struct lcl_kernel {
+    struct lcl_object object;
+    cl_kernel handle;
+    struct lcl_program *program;
+    struct lcl_signature *signature;
+    size_t required_group[3]; /* zeros if it has none */
+    size_t own_local_bytes;   /* the most on any device, without arguments */
+    bool shared;              /* other code has the handle, and may set arguments */
+    bool has_svm_pointers;    /* the driver holds a list from `uses` */
+    struct lcl_setting settings[];
+};
+
+extern const struct lcl_class lcl_kernel_class;
+extern const luaL_Reg lcl_launch_methods[], lcl_launch_metamethods[];
+
+/* Retains `foreign`, or if that is NULL, makes a driver kernel. */
+struct lcl_kernel *lcl_kernel_new(lua_State *L, struct lcl_program *program,
+                                  struct lcl_signature *signature, cl_kernel foreign);
+
+/* Replaces the driver kernel, which is the only way to make it forget a list of SVM pointers. */
+void lcl_kernel_renew(lua_State *L, struct lcl_kernel *kernel);
+
+#endif
