@@ -1,0 +1,76 @@
+# make            build the module
+# make demo       build, then render the Mandelbrot set on the best device
+# make test       run the specs (spec/spec.mk)
+# make bench      run the benchmarks (bench/bench.mk)
+# make lint       check formatting and run the linters
+# make install    install under $(DESTDIR)$(PREFIX)
+
+LUA_VERSION ?= 5.4
+LUA ?= lua$(LUA_VERSION)
+LUA_INCDIR ?= /usr/include/lua$(LUA_VERSION)
+BUILD ?= build/lua$(LUA_VERSION)
+PREFIX ?= /usr/local
+LUADIR ?= $(PREFIX)/share/lua/$(LUA_VERSION)
+LIBDIR ?= $(PREFIX)/lib/lua/$(LUA_VERSION)
+LUALS ?= lua-language-server
+
+CFLAGS ?= -O2 -g
+WARNINGS = -Wall -Wextra $(WERROR)
+LUA_CFLAGS = -isystem $(LUA_INCDIR)
+SOURCE_FLAGS = -std=c11 -D_GNU_SOURCE -Isrc $(LUA_CFLAGS) $(CPPFLAGS)
+# nodelete: a driver's thread may call back into the module after Lua has unloaded it.
+MODULE_FLAGS = -shared -pthread -Wl,-z,nodelete
+
+MODULE = $(BUILD)/opencl/core.so
+SOURCES := $(sort $(shell find src -name '*.c'))
+KERNELS := $(sort $(shell find src -name '*.cl'))
+OBJECTS = $(SOURCES:%=$(BUILD)/%.o) $(KERNELS:%=$(BUILD)/%.o)
+COMPILE = $(CC) $(SOURCE_FLAGS) $(WARNINGS) -fPIC -fno-plt -fvisibility=hidden -pthread $(CFLAGS)
+
+RUN = LUA_PATH="$(CURDIR)/lua/?.lua;$(CURDIR)/lua/?/init.lua;$${LUA_PATH:-;}" \
+      LUA_CPATH="$(abspath $(BUILD))/?.so;$${LUA_CPATH:-;}" $(LUA)
+NEED = LUA_VERSION='$(LUA_VERSION)' LUA='$(LUA)' LUA_CFLAGS='$(LUA_CFLAGS)' CC='$(CC)' \
+       sh tools/need-packages
+JOBS = -j$(shell nproc)
+
+.PHONY: all demo install lint format clean
+all: $(MODULE)
+
+$(MODULE): $(OBJECTS)
+	@mkdir -p $(@D)
+	$(CC) $(MODULE_FLAGS) $(CFLAGS) $(LDFLAGS) -o $@ $(OBJECTS) -lOpenCL -ldl -lm
+
+$(BUILD)/%.c.o: %.c
+	@mkdir -p $(@D)
+	$(COMPILE) -MMD -MP -c -o $@ $<
+
+$(BUILD)/%.cl.o: %.cl tools/embed.sh
+	@mkdir -p $(@D)
+	sh tools/embed.sh $< | $(COMPILE) -x c -c -o $@ -
+
+demo:
+	@$(NEED) build run
+	@$(MAKE) --no-print-directory -s $(JOBS) all
+	@$(RUN) examples/mandelbrot.lua
+
+install: $(MODULE)
+	install -D -m 755 $(MODULE) "$(DESTDIR)$(LIBDIR)/opencl/core.so"
+	cd lua && find opencl -name '*.lua' -exec install -D -m 644 {} "$(DESTDIR)$(LUADIR)/{}" \;
+
+C_FILES = $(shell find src spec bench examples -name '*.[ch]' -o -name '*.cl')
+
+lint:
+	clang-format --dry-run --Werror $(C_FILES)
+	luacheck -q .
+	printf '%s\n' $(filter %.c,$(C_FILES)) | \
+	    xargs -P $(shell nproc) -I{} clang-tidy --quiet {} -- $(SOURCE_FLAGS) $(WARNINGS)
+	$(LUALS) --check lua --configpath $(CURDIR)/.luarc.json --logpath $(abspath build)/luals
+
+format:
+	clang-format -i $(C_FILES)
+
+clean:
+	rm -rf build
+
+-include $(OBJECTS:.o=.d)
+-include spec/spec.mk bench/bench.mk

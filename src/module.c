@@ -1,0 +1,83 @@
+/* The module's entry points: they register every class and function. */
+#include "base/call.h"
+#include "base/metatable.h"
+#include "memory/budget.h"
+#include "memory/buffer.h"
+#include "memory/commands.h"
+#include "memory/host.h"
+#include "memory/image.h"
+#include "memory/pipe.h"
+#include "memory/sampler.h"
+#include "program/kernel.h"
+#include "runtime/notify.h"
+#include "runtime/recorder.h"
+#include "runtime/scope.h"
+#include "runtime/shutdown.h"
+#include "types/struct.h"
+
+#define EXPORTED __attribute__((visibility("default")))
+
+static int clock_seconds(lua_State *L) {
+    lua_pushnumber(L, lcl_clock());
+    return 1;
+}
+
+static void register_classes(lua_State *L) {
+    static const struct lcl_class *const classes[] = {
+        &lcl_struct_class, &lcl_platform_class, &lcl_device_class,  &lcl_sampler_class,
+        &lcl_pipe_class,   &lcl_image_class,    &lcl_program_class, &lcl_queue_class,
+        &lcl_event_class,  &lcl_kernel_class,   &lcl_host_class,    &lcl_buffer_class,
+    };
+    lcl_register(L, &lcl_context_class);
+    lcl_set_functions(L, lcl_format_methods, "context:");
+    lua_pop(L, 1);
+    for (size_t i = 0; i < LCL_COUNT(classes); i++) {
+        lcl_register(L, classes[i]);
+        lua_pop(L, 1);
+    }
+}
+
+/* The public functions are in the field `api`; the rest serves the Lua layer. */
+static int make_core(lua_State *L) {
+    static const luaL_Reg *const public[] = {
+        lcl_wrapper_functions, lcl_type_functions,    lcl_struct_functions, lcl_platform_functions,
+        lcl_device_functions,  lcl_context_functions, lcl_queue_functions,  lcl_scope_functions,
+        lcl_event_functions,   lcl_budget_functions,  lcl_host_functions,   lcl_buffer_functions,
+        lcl_image_functions,   lcl_sampler_functions, lcl_pipe_functions,   lcl_memory_functions,
+        lcl_build_functions,   lcl_binary_functions,
+    };
+    lcl_state(L)->free_idle_memory = lcl_pool_empty;
+    lcl_open_errors(L);
+    lcl_open_wrappers(L);
+    lcl_open_programs(L);
+    register_classes(L);
+
+    lua_newtable(L);
+    lcl_open_scopes(L);
+    lcl_set_functions(L, lcl_notify_functions, NULL);
+    lcl_set_functions(L, lcl_recorder_functions, NULL);
+    lua_newtable(L);
+    for (size_t i = 0; i < LCL_COUNT(public); i++) lcl_set_functions(L, public[i], "cl.");
+    lua_pushcfunction(L, clock_seconds);
+    lua_setfield(L, -2, "clock");
+    lua_pushlightuserdata(L, NULL);
+    lua_setfield(L, -2, "null");
+    lua_setfield(L, -2, "api");
+    return 1;
+}
+
+/* A module is made once for each lua_State, however often it is required. */
+static int open_once(lua_State *L, const char *name, lua_CFunction make) {
+    if (lua_getfield(L, LUA_REGISTRYINDEX, name) != LUA_TNIL) return 1;
+    lcl_push_function(L, make, NULL, 0);
+    lua_call(L, 0, 1);
+    lua_pushvalue(L, -1);
+    lua_setfield(L, LUA_REGISTRYINDEX, name);
+    return 1;
+}
+
+EXPORTED int luaopen_opencl_core(lua_State *L) {
+    luaL_checkversion(L);
+    lcl_open_state(L, lcl_shut_down);
+    return open_once(L, "opencl.core", make_core);
+}
