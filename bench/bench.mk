@@ -7,9 +7,11 @@ RESULTS ?= $(wildcard $(BENCH_OUT)/*.tsv)
 
 $(BENCH_WORKER): $(wildcard bench/c/*)
 	@mkdir -p $(@D)
-	$(CC) -std=c11 -D_POSIX_C_SOURCE=200809L -O2 $(WARNINGS) $(filter %.c,$^) -lOpenCL -ldl -o $@
+	$(CC) $(SOURCE_FLAGS) -O2 $(WARNINGS) $(filter %.c,$^) -lOpenCL -ldl -o $@
 
-bench: $(MODULE) $(BENCH_WORKER)
+bench:
+	@$(NEED) build run
+	@$(MAKE) --no-print-directory -s $(JOBS) $(MODULE) $(BENCH_WORKER)
 	@mkdir -p $(BENCH_OUT)
 	@$(RUN) bench/run.lua $(LUA) $(BENCH_WORKER) $(BENCH_OUT)
 

@@ -64,6 +64,7 @@ local function figures(verdicts)
   local shown, missed = {}, 0
   for _, verdict in ipairs(verdicts) do
     local figure = verdict.figure and tables.ratio(verdict.figure) or "failed"
+    if verdict.seconds then figure = duration(verdict.seconds) end
     if not verdict.met then missed = missed + 1 end
     if #verdicts == 1 then
       shown[1] = figure

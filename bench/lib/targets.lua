@@ -97,7 +97,8 @@ end
 local function verdict(target, subject, speedup)
   local figure = speedup and (target.within and 1 / speedup or speedup)
   local met = figure and figure <= (target.within or math.huge) and figure >= (target.faster or 0)
-  return {subject = subject, figure = figure, met = met or false}
+  local seconds = figure and target.seconds and figure * target.seconds
+  return {subject = subject, figure = figure, seconds = seconds, met = met or false}
 end
 
 -- Whether a library that a target names took no part in the run, so that it cannot be judged.
@@ -129,7 +130,7 @@ local function judge(target, run)
 end
 
 -- A list of {rows =, wording =, verdicts =}, where each verdict is {subject =, figure =, met =}.
--- A verdict without a figure stands for a workload that failed.
+-- One against a fixed time also has `seconds`. One without a figure stands for a workload that failed.
 function targets.judge(run)
   local judged = {}
   for _, target in ipairs(LIST) do
