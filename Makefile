@@ -3,6 +3,7 @@
 # make test       run the specs (spec/spec.mk)
 # make bench      run the benchmarks (bench/bench.mk)
 # make lint       check formatting and run the linters
+# make needs      install the system packages of PACKAGES (tools/need-packages)
 # make install    install under $(DESTDIR)$(PREFIX)
 
 LUA_VERSION ?= 5.4
@@ -31,9 +32,11 @@ RUN = LUA_PATH="$(CURDIR)/lua/?.lua;$(CURDIR)/lua/?/init.lua;$${LUA_PATH:-;}" \
       LUA_CPATH="$(abspath $(BUILD))/?.so;$${LUA_CPATH:-;}" $(LUA)
 NEED = LUA_VERSION='$(LUA_VERSION)' LUA='$(LUA)' LUA_CFLAGS='$(LUA_CFLAGS)' CC='$(CC)' \
        sh tools/need-packages
-JOBS = -j$(shell nproc)
+PACKAGES ?= build run
+# Under a parallel make, the jobs are already shared out.
+IN_PARALLEL = --no-print-directory -s $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 
-.PHONY: all demo install lint format clean
+.PHONY: all everything needs demo test install lint lint-c lint-lua format clean
 all: $(MODULE)
 
 $(MODULE): $(OBJECTS)
@@ -48,10 +51,19 @@ $(BUILD)/%.cl.o: %.cl tools/embed.sh
 	@mkdir -p $(@D)
 	sh tools/embed.sh $< | $(COMPILE) -x c -c -o $@ -
 
+needs:
+	@$(NEED) $(PACKAGES)
+
+# These two build in a second make, which sees the packages that the first has just installed.
 demo:
 	@$(NEED) build run
-	@$(MAKE) --no-print-directory -s $(JOBS) all
+	@$(MAKE) $(IN_PARALLEL) all
 	@$(RUN) examples/mandelbrot.lua
+
+test:
+	@$(NEED) build run test extras
+	@$(MAKE) $(IN_PARALLEL) spec-modules
+	@$(MAKE) --no-print-directory run-specs
 
 install: $(MODULE)
 	install -D -m 755 $(MODULE) "$(DESTDIR)$(LIBDIR)/opencl/core.so"
@@ -59,12 +71,18 @@ install: $(MODULE)
 
 C_FILES = $(shell find src spec bench examples -name '*.[ch]' -o -name '*.cl')
 
-lint:
-	clang-format --dry-run --Werror $(C_FILES)
-	luacheck -q .
-	printf '%s\n' $(filter %.c,$(C_FILES)) | \
-	    xargs -P $(shell nproc) -I{} clang-tidy --quiet {} -- $(SOURCE_FLAGS) $(WARNINGS)
-	$(LUALS) --check lua --configpath $(CURDIR)/.luarc.json --logpath $(abspath build)/luals
+lint: lint-lua lint-c
+
+lint-c:
+	@clang-format --dry-run --Werror $(C_FILES)
+	@printf '%s\n' $(filter %.c,$(C_FILES)) | \
+	    xargs -P $(shell nproc) -I{} clang-tidy --quiet {} -- $(SOURCE_FLAGS) $(WARNINGS) \
+	    -fno-caret-diagnostics
+
+lint-lua:
+	luacheck -q . *.rockspec
+	$(LUALS) --check lua --configpath "$(CURDIR)/.luarc.json" \
+	    --logpath "$(CURDIR)/build/luals/log" --metapath "$(CURDIR)/build/luals/meta"
 
 format:
 	clang-format -i $(C_FILES)
@@ -74,3 +92,5 @@ clean:
 
 -include $(OBJECTS:.o=.d)
 -include spec/spec.mk bench/bench.mk
+
+everything: spec-modules $(BENCH_WORKER)
