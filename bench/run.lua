@@ -150,7 +150,8 @@ run.about = {
   driver = ("%s %s"):format(device.platform.name, device.driver_version),
   host = ("%s, %d cores"):format(processor or Worker.output "uname -m", cores),
 }
-local workers, path = greet(chosen_workers(), run.about), ("%s/%s.tsv"):format(folder, kind)
+local started <close> = setmetatable(chosen_workers(), {__close = Worker.stop_all})
+local workers, path = greet(started, run.about), ("%s/%s.tsv"):format(folder, kind)
 compile_ahead(workers, rows)
 local disagree = false
 for i, row in ipairs(rows) do
@@ -163,8 +164,7 @@ for i, row in ipairs(rows) do
   end
   results.save(run, path)
 end
-for _, worker in ipairs(workers) do worker:send "quit" end
-for _, worker in ipairs(workers) do worker:stop() end
+Worker.stop_all(workers)
 say("%5.1f s  saved %s\n", cl.clock() - began, path)
 io.write(tables.report(run))
 os.exit(not disagree, true)

@@ -44,7 +44,7 @@ end
 
 local function seconds_for(worker, count)
   local reply, problem = worker:ask("time " .. count)
-  return tonumber(reply) or error(problem, 0)
+  return tonumber(reply) or error{problem = problem}
 end
 
 -- Whenever a round proves too short, the cell starts again with more steps in each. Slow steps get
@@ -77,8 +77,9 @@ function measure.warm(row, workers, settings)
     for _, worker in ipairs(workers) do
       local cell = cells[worker.name]
       if not cell.problem then
-        local ok, problem = pcall(take_turn, worker, cell, settings)
-        if not ok then cells[worker.name] = {problem = problem} end
+        local ok, failure = pcall(take_turn, worker, cell, settings)
+        if type(failure) == "string" then error(failure, 0) end -- Ctrl-C, not a worker's failure
+        if not ok then cells[worker.name] = failure end
       end
     end
   end

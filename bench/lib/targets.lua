@@ -130,7 +130,7 @@ local function judge(target, run)
 end
 
 -- A list of {rows =, wording =, verdicts =}, where each verdict is {subject =, figure =, met =}.
--- One against a fixed time also has `seconds`. One without a figure stands for a workload that failed.
+-- One against a fixed time also has `seconds`, and one for a failed workload has no figure.
 function targets.judge(run)
   local judged = {}
   for _, target in ipairs(LIST) do

@@ -43,6 +43,14 @@ function Worker:stop(force)
   self.process = nil
 end
 
+-- They all shut down at once, which takes a GPU's driver a while.
+function Worker.stop_all(workers)
+  for _, worker in ipairs(workers) do
+    if worker.process then worker:send "quit" end
+  end
+  for _, worker in ipairs(workers) do worker:stop() end
+end
+
 function Worker:send(request)
   if not self.process then self:start() end
   self.input:write(request, "\n"):flush()
