@@ -1,10 +1,13 @@
-# make            build the module
-# make demo       build, then render the Mandelbrot set on the best device
-# make test       run the specs (spec/spec.mk)
-# make bench      run the benchmarks (bench/bench.mk)
-# make lint       check formatting and run the linters
-# make needs      install the system packages of PACKAGES (tools/need-packages)
-# make install    install under $(DESTDIR)$(PREFIX)
+# make                 build the module
+# make demo            build, then render the Mandelbrot set on the best device
+# make test            run the specs; spec/spec.mk has more ways to run them
+# make test-remote     run specs against PoCL-Remote servers (spec/remote/remote.mk)
+# make test-packaging  install in each supported way, and run the result
+# make bench           run the benchmarks (bench/bench.mk)
+# make lint            check formatting and run the linters
+# make reference       write docs/reference.md from lua/opencl/meta/
+# make needs           install the system packages of the groups in PACKAGES (tools/need-packages)
+# make install         install under $(DESTDIR)$(PREFIX)
 
 LUA_VERSION ?= 5.4
 LUA ?= lua$(LUA_VERSION)
@@ -36,7 +39,7 @@ PACKAGES ?= build run
 # Under a parallel make, the jobs are already shared out.
 IN_PARALLEL = --no-print-directory -s $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 
-.PHONY: all everything needs demo test install lint lint-c lint-lua format clean
+.PHONY: all everything needs demo test test-packaging install lint lint-c lint-lua format reference clean
 all: $(MODULE)
 
 $(MODULE): $(OBJECTS)
@@ -65,6 +68,10 @@ test:
 	@$(MAKE) $(IN_PARALLEL) spec-modules
 	@$(MAKE) --no-print-directory run-specs
 
+test-packaging:
+	@$(NEED) build run test packaging
+	@LUA_VERSION='$(LUA_VERSION)' LUA='$(LUA)' MAKEFLAGS=-j$(shell nproc) sh tools/test-packaging
+
 install: $(MODULE)
 	install -D -m 755 $(MODULE) "$(DESTDIR)$(LIBDIR)/opencl/core.so"
 	cd lua && find opencl -name '*.lua' -exec install -D -m 644 {} "$(DESTDIR)$(LUADIR)/{}" \;
@@ -87,10 +94,13 @@ lint-lua:
 format:
 	clang-format -i $(C_FILES)
 
+reference:
+	$(LUA) tools/reference.lua > docs/reference.md
+
 clean:
 	rm -rf build
 
 -include $(OBJECTS:.o=.d)
--include spec/spec.mk bench/bench.mk
+-include spec/spec.mk $(wildcard spec/*/*.mk) bench/bench.mk
 
 everything: spec-modules $(BENCH_WORKER)
