@@ -8,8 +8,9 @@ local code, expected, printed = {}, {}, {}
 local in_block, printing_line
 for line in io.lines(path) do
   local number = #code + 1
-  if line:find "^```" then in_block, line = line == "```lua", "" end
-  code[number] = in_block and line or ""
+  local is_fence = line:find "^```"
+  if is_fence then in_block = line == "```lua" end
+  code[number] = in_block and not is_fence and line or ""
   local statement, text = code[number]:match "^(.-)%-%->(.*)"
   if (statement or code[number]):find "%f[%w]print%(" then printing_line = number end
   if text then expected[printing_line] = (expected[printing_line] or "") .. " " .. text end
