@@ -10,4 +10,9 @@ cl.with = state.with
 cl.use = state.use
 cl.dispatch = require "opencl.dispatch"
 
+-- Loaded on first use; the tail call keeps its errors at the caller's line.
+function cl.profile(...)
+  return require "opencl.profile"(...)
+end
+
 return cl

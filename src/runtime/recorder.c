@@ -20,7 +20,8 @@ struct record {
     struct lcl_device *device;
     uint64_t queue;
     size_t bytes;
-    double start, seconds; /* start is on the host's clock; seconds is negative if unknown */
+    double start, seconds;  /* start is the call's, on the host's clock; seconds is -1 if unknown */
+    cl_ulong queued, began; /* on the device's clock */
     char name[];
 };
 
@@ -49,12 +50,12 @@ static struct record *add_record(lua_State *L, const char *kind, const char *nam
     return lcl_list_add(L, &lcl_state(L)->recorder->records, record);
 }
 
-/* Each device has its own clock, so a command is placed by its delay from being queued. */
 static void read_times(struct record *record) {
     cl_ulong times[4];
-    if (record->event && record->fence->done &&
-        lcl_event_times(record->event, times).code == CL_SUCCESS) {
-        record->start += (double)(cl_long)(times[2] - times[0]) * 1e-9;
+    if (record->event && record->fence->done && !record->fence->failure &&
+        lcl_event_times(record->event, times).code == CL_SUCCESS && times[3] >= times[2]) {
+        record->queued = times[0];
+        record->began = times[2];
         record->seconds = (double)(times[3] - times[2]) * 1e-9;
     }
     let_go(record);
@@ -83,7 +84,7 @@ void lcl_record_build(lua_State *L, const char *name, double started) {
     record->start = started;
 }
 
-/* Returns a mark for stop_recording. */
+/* Returns a mark for read_recording. */
 static int start_recording(lua_State *L) {
     static const struct lcl_class class = {sizeof(struct lcl_recorder), destroy_recorder, NULL};
     struct lcl_state *state = lcl_state(L);
@@ -93,13 +94,13 @@ static int start_recording(lua_State *L) {
     return 1;
 }
 
-static void push_record(lua_State *L, const struct record *record) {
+static void push_record(lua_State *L, const struct record *record, double start) {
     lua_createtable(L, 0, 7);
     lua_pushstring(L, record->kind);
     lua_setfield(L, -2, "kind");
     lua_pushstring(L, record->name);
     lua_setfield(L, -2, "name");
-    lua_pushnumber(L, record->start);
+    lua_pushnumber(L, start);
     lua_setfield(L, -2, "start");
     if (record->seconds >= 0) {
         lua_pushnumber(L, record->seconds);
@@ -110,29 +111,75 @@ static void push_record(lua_State *L, const struct record *record) {
     lua_setfield(L, -2, "device");
     lua_pushinteger(L, (lua_Integer)record->queue);
     lua_setfield(L, -2, "queue");
+    if (strcmp(record->kind, "transfer") != 0) return;
     lua_pushinteger(L, (lua_Integer)record->bytes);
     lua_setfield(L, -2, "bytes");
 }
 
-/* Waits for the commands since the mark, except those behind a closed gate, and lists them. */
-static int stop_recording(lua_State *L) {
-    struct lcl_state *state = lcl_state(L);
-    if (!state->recorder) lcl_error(L, "nothing is being recorded");
-    struct lcl_recorder *recorder = lcl_pin(L, state->recorder);
-    size_t mark = lcl_check_size(L, 1, "mark"), end = recorder->records.count;
-    if (--recorder->users == 0) LCL_SET(state->recorder, NULL);
+/* A device has its own clock. No command was queued before its call began, so the best estimate of
+ * the difference is the largest that a queue's commands show. Using one for all of them keeps their
+ * spacing exact. Leaves a table from queues to differences on the stack. */
+static void align_clocks(lua_State *L, const struct lcl_list *records, size_t first, size_t end) {
+    lua_newtable(L);
+    for (size_t i = first; i < end; i++) {
+        const struct record *record = records->items[i];
+        if (!record->device || record->seconds < 0) continue;
+        lua_Integer difference = (lua_Integer)((cl_ulong)(record->start * 1e9) - record->queued);
+        if (lua_rawgeti(L, -1, (lua_Integer)record->queue) == LUA_TNUMBER)
+            difference = LCL_MAX(difference, lua_tointeger(L, -1));
+        lua_pop(L, 1);
+        lua_pushinteger(L, difference);
+        lua_rawseti(L, -2, (lua_Integer)record->queue);
+    }
+}
+
+/* In seconds after `origin`, given the table from align_clocks. */
+static double place(lua_State *L, const struct record *record, int differences, double origin) {
+    if (!record->device || record->seconds < 0) return record->start - origin;
+    lua_rawgeti(L, differences, (lua_Integer)record->queue);
+    cl_ulong start = record->began + (cl_ulong)lua_tointeger(L, -1);
+    lua_pop(L, 1);
+    return (double)(cl_long)(start - (cl_ulong)(origin * 1e9)) * 1e-9;
+}
+
+static struct lcl_recorder *check_recorder(lua_State *L) {
+    struct lcl_recorder *recorder = lcl_state(L)->recorder;
+    if (!recorder) lcl_error(L, "nothing is being recorded");
+    return lcl_pin(L, recorder);
+}
+
+/* Takes a mark and a time to count from. Waits for the commands since the mark, except those behind
+ * a closed gate, and returns their records and when the wait ended. */
+static int read_recording(lua_State *L) {
+    const struct lcl_list *records = &check_recorder(L)->records;
+    size_t mark = lcl_check_size(L, 1, "mark"), end = records->count;
+    double origin = lcl_check_number(L, 2, "origin");
+    for (size_t i = mark; i < end; i++) {
+        struct record *record = records->items[i];
+        if (!record->fence || record->fence->blockers) continue;
+        lcl_fence_await(L, record->fence);
+        read_times(record);
+    }
+    double finished = lcl_clock();
+    align_clocks(L, records, mark, end);
+    int differences = lua_gettop(L);
     lua_newtable(L);
     for (size_t i = mark; i < end; i++) {
-        struct record *record = recorder->records.items[i];
-        if (record->fence && !record->fence->blockers) {
-            lcl_fence_await(L, record->fence);
-            read_times(record);
-        }
-        push_record(L, record);
+        push_record(L, records->items[i], place(L, records->items[i], differences, origin));
         lua_rawseti(L, -2, (lua_Integer)(i - mark) + 1);
     }
-    return 1;
+    lua_pushnumber(L, finished - origin);
+    return 2;
+}
+
+static int stop_recording(lua_State *L) {
+    if (--check_recorder(L)->users == 0) LCL_SET(lcl_state(L)->recorder, NULL);
+    return 0;
 }
 
 const luaL_Reg lcl_recorder_functions[] = {
-    {"start_recording", start_recording}, {"stop_recording", stop_recording}, {NULL, NULL}};
+    {"start_recording", start_recording},
+    {"read_recording", read_recording},
+    {"stop_recording", stop_recording},
+    {NULL, NULL},
+};
