@@ -16,8 +16,11 @@ while arg[first - 1] do first = first - 1 end
 local interpreter = arg[first]
 
 local function command_line(path, options)
-  local words = {"env", "TEST_LAYER_REPORT=1"}
+  local words, env = {"env"}, {TEST_LAYER_REPORT = 1}
   for name, value in pairs(options.env or {}) do
+    env[name] = value
+  end
+  for name, value in pairs(env) do
     if value then
       words[#words + 1] = name .. "=" .. value
     else

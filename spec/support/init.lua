@@ -5,6 +5,8 @@
 -- release: the check collects first.
 --
 --   support.kernels(source, [options])   a program's kernels, built once for the whole run
+--   support.common()                     the kernels of common.cl
+--   support.slow_store(buffer, value, [options])   an event; buffer[1] = value, some time later
 --   support.keep(fn, ...)                fn's results; what fn leaves alive is not a leak
 --   support.raises(fn, word, ...)        fn must raise a message with each word or number in it;
 --                                        a list of words needs one of them; returns the error
@@ -51,6 +53,17 @@ function support.kernels(source, options)
     return kernels
   end)
   return built[source]
+end
+
+function support.common()
+  return support.kernels(files.read "spec/support/common.cl")
+end
+
+function support.slow_store(buffer, value, options)
+  local range = {1, queue = options and options.queue, after = options and options.after}
+  local rounds = needs.has "speed" and 20000000 or 2000
+  if cl.current_device().type == "gpu" then rounds = 1000000 end
+  return support.common().slow_store:enqueue(range, buffer, rounds, value)
 end
 
 local function mentions(message, word)
