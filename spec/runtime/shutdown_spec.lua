@@ -126,6 +126,6 @@ describe("loading", function()
           cl.buffer("int", 100):enqueue_read():on_complete(type)
           cl.dispatch()
         end
-        return buffer:read()[1]]=], 8))]])
+        return buffer:read()[1] ]=], 8))]])
   end)
 end)
