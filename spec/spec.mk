@@ -1,8 +1,14 @@
-# make test        builds what the specs need and runs them; SPEC=path picks files or folders
-# make run-specs   runs them on what is already built
+# make test          builds what the specs need and runs them; SPEC=path picks files or folders
+# make run-specs     runs them on what is already built
+# make soak          runs the soak specs at full length
+# make test-drivers  runs them on the system's driver, Oclgrind, PoCL 7 and Intel's CPU runtime;
+#                    test-oclgrind, test-pocl7 and test-intel each run on one
 
 BUSTED ?= $(shell command -v busted)
 SPEC ?= spec
+OCLGRIND_ICD ?= $(firstword $(wildcard /usr/lib/oclgrind/liboclgrind-rt-icd.so /usr/lib*/liboclgrind-rt-icd.so))
+POCL7_PREFIX ?= build/drivers/pocl7
+INTEL_PREFIX ?= build/drivers/intel
 
 SPEC_MODULES = $(BUILD)/spec/layer.so $(BUILD)/spec/foreign.so $(BUILD)/spec/process.so
 SPEC_LINK = mkdir -p $(@D) && $(CC) -std=c11 -O2 -g -fPIC -shared -pthread $(WARNINGS) \
@@ -14,13 +20,42 @@ SPEC_LUA = LUA_PATH="$(CURDIR)/lua/?.lua;$(CURDIR)/lua/?/init.lua;$(CURDIR)/?.lu
 	LUA_CPATH="$(abspath $(BUILD))/?.so;$${LUA_CPATH:-;}" \
 	OPENCL_LAYERS="$(abspath $(BUILD))/spec/layer.so" $(LUA)
 
-.PHONY: test run-specs spec-modules
+RUN_SPECS = $(SPEC_LUA) $(BUSTED) $(BUSTED_FLAGS) $(SPEC)
+
+.PHONY: test run-specs spec-modules soak test-drivers test-oclgrind test-pocl7 test-intel
 
 test: spec-modules
-	@$(SPEC_LUA) $(BUSTED) $(BUSTED_FLAGS) $(SPEC)
+	@$(RUN_SPECS)
 
 run-specs:
-	@$(SPEC_LUA) $(BUSTED) $(BUSTED_FLAGS) $(SPEC)
+	@$(RUN_SPECS)
+
+soak: SPEC = $(wildcard spec/*/soak_spec.lua)
+soak: spec-modules
+	@SOAK=1 $(RUN_SPECS)
+
+test-drivers: test test-oclgrind test-pocl7 test-intel
+
+# Oclgrind reports a race, an overrun or an uninitialised value on standard error, and carries on.
+test-oclgrind: spec-modules
+	@test -n "$(OCLGRIND_ICD)" || { echo "Install oclgrind, or set OCLGRIND_ICD." >&2; exit 1; }
+	@mkdir -p build/drivers/oclgrind
+	@echo $(OCLGRIND_ICD) > build/drivers/oclgrind/oclgrind.icd
+	@OCL_ICD_VENDORS="$(CURDIR)/build/drivers/oclgrind" OCLGRIND_DATA_RACES=1 OCLGRIND_UNINITIALIZED=1 \
+		$(RUN_SPECS) 2> build/drivers/oclgrind.log
+	@! grep -m 5 -B 3 -A 6 'Kernel: ' build/drivers/oclgrind.log
+
+test-pocl7: spec-modules | $(POCL7_PREFIX)
+	@OCL_ICD_VENDORS="$(abspath $(POCL7_PREFIX))/etc/OpenCL/vendors" $(RUN_SPECS)
+
+test-intel: spec-modules | $(INTEL_PREFIX)
+	@OCL_ICD_VENDORS="$(abspath $(INTEL_PREFIX))/etc/OpenCL/vendors" $(RUN_SPECS)
+
+build/drivers/pocl7:
+	micromamba create -y -p "$(CURDIR)/$@" -c conda-forge pocl=7.1
+
+build/drivers/intel:
+	micromamba create -y -p "$(CURDIR)/$@" -c conda-forge intel-opencl-rt
 
 spec-modules: $(MODULE) $(SPEC_MODULES)
 

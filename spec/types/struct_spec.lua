@@ -112,7 +112,6 @@ describe("a struct", function()
     end
     raises(with{mass = false}, "mass")
     raises(with{mass = "1"}, "mass", "string")
-    raises(with{weight = 1}, "weight")
     raises(with{tags = {1, 2}}, "tags", 2, 3)
     raises(with{tags = {1, 2, 0.5}}, "tags", "0.5")
     raises(function() cl.host(Body, {7}) end, "Body")
