@@ -12,20 +12,12 @@ INTEL_PREFIX ?= build/drivers/intel
 
 SPEC_MODULES = $(BUILD)/spec/layer.so $(BUILD)/spec/foreign.so $(BUILD)/spec/process.so
 SPEC_LINK = mkdir -p $(@D) && $(CC) -std=c11 -O2 -g -fPIC -shared -pthread $(WARNINGS) \
-	$(shell pkg-config --cflags $(notdir $(LUA)) 2>/dev/null) $(CPPFLAGS) $(CFLAGS) \
+	$(LUA_CFLAGS) $(CPPFLAGS) $(CFLAGS) \
 	$(LDFLAGS) -Wl,-z,nodelete -o $@ $(filter %.c,$^)
 
-# The caller's search paths stay behind ours, since busted itself may be found only there.
-SPEC_LUA = LUA_PATH="$(CURDIR)/lua/?.lua;$(CURDIR)/lua/?/init.lua;$(CURDIR)/?.lua;$(CURDIR)/?/init.lua;$${LUA_PATH:-;}" \
-	LUA_CPATH="$(abspath $(BUILD))/?.so;$${LUA_CPATH:-;}" \
-	OPENCL_LAYERS="$(abspath $(BUILD))/spec/layer.so" $(LUA)
+RUN_SPECS = OPENCL_LAYERS="$(abspath $(BUILD))/spec/layer.so" $(RUN) $(BUSTED) $(BUSTED_FLAGS) $(SPEC)
 
-RUN_SPECS = $(SPEC_LUA) $(BUSTED) $(BUSTED_FLAGS) $(SPEC)
-
-.PHONY: test run-specs spec-modules soak test-drivers test-oclgrind test-pocl7 test-intel
-
-test: spec-modules
-	@$(RUN_SPECS)
+.PHONY: run-specs spec-modules soak test-drivers test-oclgrind test-pocl7 test-intel
 
 run-specs:
 	@$(RUN_SPECS)

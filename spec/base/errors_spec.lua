@@ -48,7 +48,7 @@ describe("a mistake in a call", function()
     raises(function() buffer:read{queue = cl.current_context()} end, "queue", "context")
     raises(function() buffer:read{after = 3} end, "after")
     raises(function() buffer:read{after = {cl.marker(), "x"}} end, "after", 2)
-    raises(function() cl.queue{profiling = "yes"} end, "profiling", "boolean")
+    raises(function() cl.queue{profiling = "yes"} end, "profiling", "yes")
     raises(function() cl.buffer("int", 1, "r") end, {"table", "options"})
   end)
 

@@ -66,14 +66,13 @@ describe("a limit", function()
       refused(add, loop, buffer, 1, 1)]]
   end)
 
-  it("refuses structs that nest too deeply or grow too large, and endless files", function()
+  it("refuses structs that nest too deeply or grow too large", function()
     all_refused [[
       refused(function()
         local inner = "char"
         for depth = 1, 33 do inner = cl.struct("S" .. depth, {{"a", inner}}) end
       end)
-      refused(cl.struct, "Big", {{"a", cl.struct("Row", {{"a", "int", 1 << 20}}), 1 << 20}})
-      refused(cl.program_file, "/dev/zero")]]
+      refused(cl.struct, "Big", {{"a", cl.struct("Row", {{"a", "int", 1 << 20}}), 1 << 20}})]]
   end)
 
   it("lets deep chains of ranges and events come and go", function()

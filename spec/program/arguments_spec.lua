@@ -40,7 +40,7 @@ describe("a kernel's signature", function()
   it("is listed", function()
     local saxpy = support.common().saxpy
     assert.same({"saxpy", 3}, {saxpy.name, saxpy.arity})
-    assert.same({name = "x", type = "float*", address = "global", const = true}, saxpy.params[2])
+    assert.same({name = "x", type = "float", address = "global", const = true}, saxpy.params[2])
     assert.same({name = "a", type = "float", address = "private", const = false}, saxpy.params[1])
     assert.equal("local", kernels().reverse.params[2].address)
     assert.is_true(saxpy.work_group_size >= 1)
@@ -72,7 +72,7 @@ describe("a value argument", function()
   it("is refused when it does not fit", function()
     for _, case in ipairs{
       {1, 128, 128}, {2, -1, "uchar"}, {5, 0.5, "0.5"}, {5, "12", 2}, {6, 1 << 32, 1 << 32},
-      {7, cl.buffer("long", 1), "buffer"}, {9, true, "boolean"}, {9, {1}, "table"},
+      {7, cl.buffer("long", 1), "buffer"}, {9, true, "true"}, {9, {1}, "table"},
       {10, {1, 2}, 2}, {5, cl.null, "int"},
     } do
       local args = good()
@@ -120,7 +120,7 @@ describe("a pointer argument", function()
     raises(function() pointers(nil, cl.buffer("float", 4)) end, "argument 2", "float3")
     raises(function() pointers(nil, nil, nil, cl.buffer(cl.struct("own", {{"a", "int"}}), 2)) end,
       "argument 4")
-    raises(function() pointers(12345) end, "argument 1", "number")
+    raises(function() pointers(12345) end, "argument 1", 12345)
     raises(function() pointers{1, 2, 3, 4} end, "argument 1", "table")
     raises(function() pointers(cl.host("float4", 1)) end, "argument 1", "host")
     raises(function() pointers(released) end, "argument 1", "released")

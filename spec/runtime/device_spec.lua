@@ -52,7 +52,7 @@ describe("devices", function()
     raises(function() cl.device "no such device" end, "no such device", cl.device().name)
     raises(function() cl.device(99) end, 99, cl.device().name)
     raises(function() cl.device(0) end, 0)
-    raises(function() cl.device(true) end, "boolean")
+    raises(function() cl.device(true) end, "true")
   end)
 
   it("are chosen by LUA_OPENCL_DEVICE at first use", function()

@@ -10,8 +10,7 @@ local function census()
   -- Finished commands give up their objects, whose finalizers can give up more.
   pcall(cl.finish)
   for _ = 1, 2 do
-    cl.memory_stats()
-    collectgarbage()
+    cl.trim_memory()
   end
   local counts = {}
   for kind, count in pairs(cl.memory_stats().objects) do

@@ -10,20 +10,15 @@ local function pending(reason)
   running.env.pending(reason)
 end
 
-local function listed(value, name)
-  if type(value) == "table" then return value[name] or table.concat(value, " "):find(name) end
-  return value and value:find(name, 1, true)
-end
-
 local features = {
-  fp64 = function(device) return listed(device.extensions, "cl_khr_fp64") end,
-  fp16 = function(device) return listed(device.extensions, "cl_khr_fp16") end,
+  fp64 = function(device) return device:has_extension "cl_khr_fp64" end,
+  fp16 = function(device) return device:has_extension "cl_khr_fp16" end,
   images = function(device) return device.image_support end,
   svm = function(device) return (device.svm_capabilities or {}).coarse_grain_buffer end,
   pipes = function(device) return (device.max_pipe_args or 0) > 0 end,
-  spirv = function(device) return listed(device.il_version, "SPIR-V") end,
+  spirv = function(device) return (device.il_version or ""):find "SPIR%-V" end,
   sub_devices = function(device) return device.partition_max_sub_devices >= 2 end,
-  out_of_order = function(device) return device.queue_properties.out_of_order_exec_mode end,
+  out_of_order = function(device) return device.queue_properties.out_of_order end,
   -- Oclgrind interprets kernels, about a thousand times as slowly as any other driver.
   speed = function(device) return not device.name:find "Oclgrind" end,
 }

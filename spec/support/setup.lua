@@ -1,4 +1,6 @@
 -- busted's helper. What it loads stays loaded for all spec files.
+package.path = "./?/init.lua;./?.lua;" .. package.path
+
 local busted = require "busted"
 local layer = require "spec.layer"
 

@@ -147,13 +147,29 @@ void lcl_push_handle(lua_State *L, void *self) {
     lua_pushlightuserdata(L, object->class->face->handle(L, self, true));
 }
 
-void *lcl_adopt(lua_State *L, const struct lcl_class *class, void *handle) {
+static void *find_by_handle(lua_State *L, const struct lcl_class *class, void *handle) {
     struct lcl_link *objects = lcl_objects_of(lcl_state(L), class);
     for (struct lcl_link *link = objects->previous; link != objects; link = link->previous) {
         struct lcl_object *object = LCL_ITEM(link, struct lcl_object, link);
         if (class->face->handle(L, object, false) == handle) return lcl_pin(L, object);
     }
-    return class->face->adopt(L, handle);
+    return NULL;
+}
+
+void *lcl_adopt(lua_State *L, const struct lcl_class *class, void *handle) {
+    void *object = find_by_handle(L, class, handle);
+    return object ? object : class->face->adopt(L, handle);
+}
+
+/* Drivers may crash on a handle of the wrong kind, and for our own objects that can be known. */
+static void check_kind(lua_State *L, const struct lcl_class *wanted, void *handle) {
+    const struct lcl_state *state = lcl_state(L);
+    for (unsigned kind = 0; kind < state->kind_count; kind++) {
+        const struct lcl_class *class = state->kinds[kind].class;
+        if (class != wanted && class->face->handle && find_by_handle(L, class, handle))
+            lcl_error(L, "handle: it is of the kind \"%s\", not \"%s\"", class->face->name,
+                      wanted->face->name);
+    }
 }
 
 static int adopt(lua_State *L) {
@@ -166,6 +182,7 @@ static int adopt(lua_State *L) {
         if (!lcl_is_word(L, 1, class->face->name)) continue;
         if (!lua_islightuserdata(L, 2) || !lua_touserdata(L, 2))
             lcl_expected(L, 2, "handle", "a light userdata that is not null");
+        check_kind(L, class, lua_touserdata(L, 2));
         push_identity(L, lcl_adopt(L, class, lua_touserdata(L, 2)));
         return 1;
     }

@@ -118,6 +118,9 @@ static void take_local(const struct conversion *c) {
         lcl_error(c->L, "%s: the size of this type is not known, so its elements cannot be counted",
                   c->parameter->title);
     size_t element = lcl_multiply(c->L, LCL_MAX(c->parameter->size, 1), c->parameter->repeat);
+    if ((size_t)count > c->queue->device->local_bytes / element)
+        lcl_error(c->L, "%s: %lld elements of %zu bytes do not fit in %zu bytes of local memory",
+                  c->parameter->title, count, element, c->queue->device->local_bytes);
     c->argument->value = NULL;
     c->argument->size = lcl_multiply(c->L, LCL_MAX((size_t)count, 1), element);
     c->argument->setting = (struct lcl_setting){true, c->argument->size};
@@ -145,10 +148,11 @@ static void take_image(const struct conversion *c) {
 }
 
 static void take_sampler(const struct conversion *c) {
-    const struct lcl_sampler *sampler =
+    struct lcl_sampler *sampler =
         lcl_check(c->L, c->index, &lcl_sampler_class, c->parameter->title);
     lcl_check_context(c->L, sampler->context, c->queue->context, c->parameter->title);
     c->argument->held.sampler = sampler->handle;
+    c->argument->sampler = &sampler->object;
     hold_small(c->argument, sizeof(cl_sampler), 0);
     c->argument->setting.known = false;
 }

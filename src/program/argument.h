@@ -19,6 +19,7 @@ struct lcl_argument {
 
     struct lcl_block *whole; /* an image or a pipe */
     enum lcl_mode mode;
+    struct lcl_object *sampler; /* drivers do not keep one alive for a queued launch */
 
     /* Memory for a pointer, if `source` is set. The launch settles how the kernel sees it. */
     struct lcl_object *source;

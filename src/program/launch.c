@@ -181,6 +181,7 @@ static struct lcl_event *submit(lua_State *L, struct launch *launch) {
     for (size_t i = 0; i < launch->arity; i++) {
         const struct lcl_argument *argument = &launch->arguments[i];
         if (argument->source) give_pointer(L, launch, &command, i);
+        if (argument->sampler) lcl_command_hold(L, &command, argument->sampler);
         if (argument->whole)
             lcl_use(L, &command, argument->whole, 0, LCL_MAX(argument->whole->size, 1),
                     argument->mode);
