@@ -51,7 +51,7 @@ describe("a launch", function()
     raises(function() shape{4, offset = -1} end, "offset")
     raises(function() shape{limit * 2, group = limit * 2} end, "group", limit * 2)
     raises(function() shape{limit, 2, group = {limit, 2}} end, "group", limit)
-    raises(function() shape{1 << 40, 1 << 40} end, "range")
+    raises(function() shape{1 << 40, 1 << 40} end, 1 << 40, "too large")
     raises(function() kernels().shape(cl.buffer("int4", 3)) end, {"range", "argument"})
   end)
 

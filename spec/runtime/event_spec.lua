@@ -88,7 +88,6 @@ describe("a failed command", function()
       function() select(2, buffer:enqueue_read()):totable() end,
       function() buffer:map "r" end,
     } do
-      cl.finish()
       layer.fail_command(1)
       assert.is_number(raises(read).code)
       assert.same({1, 2}, buffer:read())
