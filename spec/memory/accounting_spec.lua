@@ -54,6 +54,7 @@ describe("the collector", function()
   end)
 
   it("is called on when the device is full", function()
+    support.needs "speed"
     local layer = support.layer()
     layer.cap(layer.bytes() + 10 * MB)
     for i = 1, 20 do

@@ -50,6 +50,7 @@ describe("a host array", function()
   end)
 
   it("starts as zeros and carries data when large", function()
+    support.needs "speed"
     for _ = 1, 2 do
       local host <close> = cl.host("int", 2 ^ 21)
       assert.is_nil(host:tostring():find "[^\0]")

@@ -6,8 +6,7 @@ local function counting(n) return support.list(n, function(i) return i end) end
 
 local function kernels()
   return support.kernels [[
-    typedef sampler_t lookup;
-    kernel void fetch(read_only image2d_t from, lookup how, float2 at, global float4 *out) {
+    kernel void fetch(read_only image2d_t from, sampler_t how, float2 at, global float4 *out) {
       *out = read_imagef(from, how, at);
     }
     kernel void paint(write_only image2d_t to, float4 color) {
@@ -16,8 +15,7 @@ local function kernels()
 end
 
 local channels = {
-  r = 1, a = 1, intensity = 1, luminance = 1, depth = 1, rx = 2, rg = 2, ra = 2, rgx = 3, rgb = 3,
-  srgb = 3,
+  r = 1, a = 1, intensity = 1, luminance = 1, depth = 1, rg = 2, ra = 2, rgb = 3, srgb = 3,
 }
 local stored_limit = {
   snorm_int8 = 127, signed_int8 = 127, unorm_int8 = 255, unsigned_int8 = 255,
@@ -50,6 +48,9 @@ describe("an image", function()
     for _, format in ipairs(formats) do
       local name = format.order .. " " .. format.type
       local width = packed_limit[format.type] and 1 or channels[format.order] or 4
+      if format.order:find "x" then -- drivers differ on whether the padding is stored
+        width = #cl.image{size = {1, 1}, order = format.order, type = format.type}:read()
+      end
       local high = assert(packed_limit[format.type] or stored_limit[format.type], name)
       local low = format.type:find "^s" and -high - 1 or 0
       local values = support.list(6 * width, function() return random(low, high) end)
@@ -150,6 +151,16 @@ describe("a sampler", function()
 end)
 
 describe("an image argument", function()
+  with_images("is refused, like a sampler, behind a typedef that drivers mishandle", function()
+    local hidden = cl.program([[
+      typedef sampler_t lookup;
+      typedef image2d_t picture;
+      kernel void by_sampler(lookup how) {}
+      kernel void by_image(picture from) {}]]).kernels
+    raises(function() hidden.by_image(1, cl.image{size = {1, 1}}) end, "typedef", "image2d_t")
+    raises(function() hidden.by_sampler(1, cl.sampler()) end, "typedef", "sampler_t")
+  end)
+
   with_images("is written by a kernel", function()
     local image = cl.image{size = {2, 1}, access = "w"}
     kernels().paint({1, queue = cl.queue()}, image, {1, 0, 0.2, 1})

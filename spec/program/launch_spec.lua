@@ -4,11 +4,11 @@ local raises = support.raises
 
 local function kernels()
   return support.kernels [[
-    kernel void shape(global int4 *out) {
-      for (int d = 0; d < 3; d++)
-        if (get_global_id(d) != get_global_offset(d)) return;
-      for (int d = 0; d < 3; d++)
-        out[d] = (int4)(get_global_size(d), get_local_size(d), get_global_id(d), get_work_dim());
+    #define LATER(d) (get_global_id(d) != get_global_offset(d))
+    #define TELL(d) out[4 * d] = get_global_size(d), out[4 * d + 1] = get_local_size(d), \
+                    out[4 * d + 2] = get_global_id(d), out[4 * d + 3] = get_work_dim()
+    kernel void shape(global int *out) {
+      if (!LATER(0) && !LATER(1) && !LATER(2)) TELL(0), TELL(1), TELL(2);
     }
     kernel __attribute__((reqd_work_group_size(2, 1, 1))) void fixed(global int *out) {
       out[get_global_id(0)] = get_local_size(0);
@@ -17,7 +17,7 @@ end
 
 local function shape(range)
   local out = cl.buffer("int4", 3)
-  kernels().shape(range, out)
+  kernels().shape(range, out:view "int")
   return out:read()
 end
 

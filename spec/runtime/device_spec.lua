@@ -141,7 +141,7 @@ describe("a lesser driver", function()
       if device.image_support then cl.sampler():info() end
       print(device.svm_capabilities, cl.buffer("int", {3}):read{queue = queue}[1])
       for _, call in ipairs{{cl.svm, "int", 1}, {cl.pipe, "int", 1},
-                            {cl.program_il, string.pack("I4I4I4I4I4", 0x07230203, 1, 0, 1, 0)}} do
+                            {cl.program_il, io.open "spec/program/blend.spv":read "a"}} do
         local _, problem = pcall(table.unpack(call))
         print(problem:find(device.name, 1, true) and problem:lower())
       end]]

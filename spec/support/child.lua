@@ -27,7 +27,7 @@ local function command_line(path, options)
       table.insert(words, 2, "--unset=" .. name)
     end
   end
-  for _, part in ipairs{{"timeout", "--kill-after=5", options.timeout or 120, interpreter, path},
+  for _, part in ipairs{{"timeout", "--kill-after=5", options.timeout or 60, interpreter, path},
                         options.args or {}} do
     table.move(part, 1, #part, #words + 1, words)
   end

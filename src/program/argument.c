@@ -24,6 +24,19 @@ static void hold_small(struct lcl_argument *argument, size_t size, uint64_t key)
     argument->setting = (struct lcl_setting){true, key};
 }
 
+static bool has_negative(lua_State *L, int index, unsigned width) {
+    bool negative = lua_tonumber(L, index) < 0;
+    for (unsigned i = 1; lua_istable(L, index) && i <= width; i++, lua_pop(L, 1)) {
+        lua_geti(L, index, i);
+        negative |= lua_tonumber(L, -1) < 0;
+    }
+    return negative;
+}
+
+static const struct lcl_type *unsigned_twin(const struct lcl_type *type) {
+    return type->scalar % 2 ? type : type + LCL_WIDTHS;
+}
+
 static void take_value(const struct conversion *c) {
     lua_State *L = c->L;
     const struct lcl_parameter *parameter = c->parameter;
@@ -43,6 +56,8 @@ static void take_value(const struct conversion *c) {
             memcpy(lcl_scratch(L, 1, parameter->size), lua_tostring(L, c->index), parameter->size);
         return;
     }
+    if (type && parameter->signless && !has_negative(L, c->index, type->width))
+        type = unsigned_twin(type);
     const struct lcl_struct *named =
         type ? NULL : lcl_find_struct(L, lcl_struct_name(parameter), parameter->size);
     if (!type && !named)
@@ -63,11 +78,14 @@ static void take_value(const struct conversion *c) {
 
 static bool serves(const struct lcl_type *given, const struct lcl_parameter *parameter) {
     const struct lcl_type *wanted = parameter->type;
-    if (given == wanted || given->scalar == LCL_BYTE || parameter->takes_any) return true;
+    if (given->scalar == LCL_BYTE || parameter->takes_any) return true;
     if (!wanted)
         return given->record && given->size == parameter->size &&
                strcmp(given->name, lcl_struct_name(parameter)) == 0;
     if (wanted->record) return lcl_same_type(given, wanted);
+    if (parameter->signless && given->scalar == unsigned_twin(wanted)->scalar)
+        wanted = unsigned_twin(wanted);
+    if (given == wanted) return true;
     return given->width == 1 && given->scalar == wanted->scalar && wanted->width != 3;
 }
 
@@ -133,10 +151,19 @@ static void hold_whole(const struct conversion *c, struct lcl_block *block) {
     hold_small(c->argument, sizeof(cl_mem), block->id);
 }
 
+/* Drivers know images and samplers by name. Under another, PoCL and Oclgrind crash or read zeros.
+ */
+static void check_spelt_out(const struct conversion *c, bool spelt_out, const char *example) {
+    if (!spelt_out)
+        lcl_error(c->L, "%s: drivers mishandle this type behind a typedef; write it out, as in %s",
+                  c->parameter->title, example);
+}
+
 static void take_image(const struct conversion *c) {
     const struct lcl_parameter *parameter = c->parameter;
+    check_spelt_out(c, parameter->image_type, "image2d_t");
     const struct lcl_image *image = lcl_check(c->L, c->index, &lcl_image_class, parameter->title);
-    if (parameter->image_type && parameter->image_type != image->type)
+    if (parameter->image_type != image->type)
         lcl_error(c->L, "%s: got an %s", parameter->title,
                   lcl_name_of(lcl_image_types, image->type));
     cl_uint fitting = image->access == CL_MEM_READ_ONLY ? CL_KERNEL_ARG_ACCESS_READ_ONLY
@@ -148,6 +175,7 @@ static void take_image(const struct conversion *c) {
 }
 
 static void take_sampler(const struct conversion *c) {
+    check_spelt_out(c, strcmp(c->parameter->base, "sampler_t") == 0, "sampler_t");
     struct lcl_sampler *sampler =
         lcl_check(c->L, c->index, &lcl_sampler_class, c->parameter->title);
     lcl_check_context(c->L, sampler->context, c->queue->context, c->parameter->title);

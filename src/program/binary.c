@@ -81,8 +81,9 @@ static void put_signature(const struct writer *writer, const struct lcl_signatur
         put_string(writer, at->written);
         put_string(writer, at->base);
         put_type(writer, at->type);
-        const uint64_t numbers[] = {at->kind,   at->size,       at->repeat,   at->address,
-                                    at->access, at->image_type, at->is_const, at->takes_any};
+        const uint64_t numbers[] = {at->kind,     at->size,      at->repeat,
+                                    at->address,  at->access,    at->image_type,
+                                    at->is_const, at->takes_any, at->signless};
         for (size_t j = 0; j < LCL_COUNT(numbers); j++) put_number(writer, numbers[j]);
     }
 }
@@ -206,6 +207,8 @@ static void get_parameter(struct reader *reader, struct lcl_parameter *at) {
     at->image_type = (cl_uint)get_number(reader, UINT32_MAX);
     at->is_const = get_number(reader, 1);
     at->takes_any = get_number(reader, 1);
+    at->signless = get_number(reader, 1);
+    insist(reader, !at->signless || (at->type && at->type->scalar < LCL_HALF));
     insist(reader, lcl_name_of(lcl_address_spaces, at->address) &&
                        (!at->type || at->type->size == at->size) &&
                        (!at->image_type || lcl_name_of(lcl_image_types, at->image_type)));

@@ -3,6 +3,7 @@
 
 #include "base/arguments.h"
 #include "program/diagnostics.h"
+#include "program/spirv.h"
 #include "runtime/recorder.h"
 #include "runtime/scope.h"
 
@@ -191,23 +192,13 @@ static int link_units(lua_State *L) {
                                                   : push_executable(L, program, flags->data);
 }
 
-/* Checks the frame only: a header, then instructions that each give their own length. */
-static void check_spirv(lua_State *L, const char *bytes, size_t size) {
-    enum { MAGIC = 0x07230203, HEADER_WORDS = 5, FUNCTION_END = 56 };
-    uint32_t word = 0;
-    if (size >= sizeof word) memcpy(&word, bytes, sizeof word);
-    if (word != MAGIC) lcl_error(L, "this is not SPIR-V: it does not start with the magic number");
-    size_t at = HEADER_WORDS * sizeof word;
-    for (; at + sizeof word <= size && word >> 16; at += (word >> 16) * sizeof word)
-        memcpy(&word, bytes + at, sizeof word);
-    if (at != size || (word & 0xFFFF) != FUNCTION_END)
-        lcl_error(L, "the SPIR-V module is truncated or damaged");
-}
-
 static int program_il(lua_State *L) {
     lua_settop(L, 2);
     if (lua_type(L, 1) != LUA_TSTRING) lcl_expected(L, 1, "module", "a string of SPIR-V");
     int options = LCL_OPTIONS(L, 2, "options", "name", "context");
+    size_t size;
+    const char *module = lua_tolstring(L, 1, &size);
+    const struct lcl_list *signatures = lcl_spirv_signatures(L, module, size);
     struct lcl_context *context = lcl_option_context(L, options);
     for (size_t i = 0; i < context->devices.count; i++) {
         struct lcl_device *device = context->devices.items[i];
@@ -217,9 +208,6 @@ static int program_il(lua_State *L) {
                 strstr(lcl_ask_string(L, lcl_query_device, device, CL_DEVICE_IL_VERSION), "SPIR-V"),
             "SPIR-V");
     }
-    size_t size;
-    const char *module = lua_tolstring(L, 1, &size);
-    check_spirv(L, module, size);
     const struct lcl_source *source = lcl_source_from_options(L, options);
     struct lcl_program *program = lcl_program_new(L, context, option_name(L, options, "<SPIR-V>"));
     double started = lcl_clock();
@@ -228,7 +216,8 @@ static int program_il(lua_State *L) {
         L, program, source,
         LCL_TRY(clBuildProgram, program->handle, 0, NULL, source->options->data, NULL, NULL),
         started);
-    return push_executable(L, program, NULL);
+    lcl_program_add_kernels(L, program, signatures);
+    return lcl_push(L, program);
 }
 
 const luaL_Reg lcl_build_functions[] = {

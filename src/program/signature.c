@@ -195,11 +195,12 @@ static struct lcl_signature *read_signature(lua_State *L, cl_program program, co
     cl_uint arity;
     LCL_CALL(L, clGetKernelInfo, asked.kernel, CL_KERNEL_NUM_ARGS, sizeof arity, &arity, NULL);
     struct lcl_signature *signature = lcl_signature_new(L, name, arity);
-    size_t size;
-    struct lcl_status status = {CL_SUCCESS, NULL};
-    if (arity) status = query_argument(L, &asked, CL_KERNEL_ARG_TYPE_NAME, 0, NULL, &size);
-    if (status.code == CL_KERNEL_ARG_INFO_NOT_AVAILABLE) return signature;
-    lcl_ensure(L, status);
+    for (cl_uint query = CL_KERNEL_ARG_ADDRESS_QUALIFIER; arity && query <= CL_KERNEL_ARG_NAME;
+         query++) {
+        struct lcl_status status = query_argument(L, &asked, query, 0, NULL, &(size_t){0});
+        if (status.code == CL_KERNEL_ARG_INFO_NOT_AVAILABLE) return signature;
+        lcl_ensure(L, status);
+    }
     for (; asked.index < arity; asked.index++)
         read_parameter(L, &asked, &signature->parameters[asked.index]);
     signature->known = true;

@@ -31,6 +31,7 @@ struct lcl_parameter {
     cl_mem_object_type image_type; /* 0 if a typedef hides it */
     bool is_const;
     bool takes_any;     /* it points to void */
+    bool signless;      /* an integer type of SPIR-V, which stands for its unsigned twin too */
     bool hides_pointer; /* `base` is a typedef of the pointer itself */
     bool unresolved;
 };

@@ -4,6 +4,7 @@
 #include "base/error.h"
 
 #include <pthread.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <time.h>
 #include <unistd.h>
@@ -42,8 +43,21 @@ static void watch_main_thread(void) {
     watched = true;
     at_thread_exit(settle_duties_first, NULL, &duties);
 }
+
+/* A driver's own exit handler waits for threads that a forked child does not have. */
+static void leave_child_early(int status, void *unused) {
+    (void)unused;
+    if (!lcl_forked) return;
+    (void)fflush(NULL);
+    _exit(status);
+}
+
+static void watch_forked_exit(void) {
+    on_exit(leave_child_early, NULL);
+}
 #else
 static void watch_main_thread(void) {}
+static void watch_forked_exit(void) {}
 #endif
 
 static void note_fork(void) {
@@ -59,6 +73,7 @@ static void start_drivers(void) {
     for (cl_uint i = 0; i < count && i < MOST; i++)
         LCL_TRY(clGetDeviceIDs, platforms[i], CL_DEVICE_TYPE_ALL, 0, NULL, &devices);
     (void)atexit(settle_duties);
+    watch_forked_exit();
 }
 
 void lcl_start_drivers(void) {
