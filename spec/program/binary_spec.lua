@@ -12,7 +12,53 @@ local function binary()
   return saved
 end
 
+-- Format 1, written here from its description, so that a change to either side fails.
+local function number(n) return string.pack("<I8", n) end
+local function text(s) return string.pack("<s8", s) end
+
+local function parameter(name, written, base, of_type, numbers)
+  return text(name) .. text(written) .. text(base) .. of_type
+    .. string.pack("<" .. ("I8"):rep(9), table.unpack(numbers))
+end
+
+local function identity(device)
+  return ("%s (%s, driver %s)"):format(device.name, device.platform.name, device.driver_version)
+end
+
+local function format_1(version, device)
+  local GLOBAL, PRIVATE, NO_ACCESS = 0x119B, 0x119E, 0x11A3
+  local _, at = binary():find(text(identity(cl.current_device())), 1, true)
+  local body = table.concat{
+    text "stored", number(1), text "Shift", number(1), text "by", text "float", number(0),
+    number(1), text "scale", number(3), number(1),
+    parameter("x", "real*", "real", text "float", {1, 4, 1, GLOBAL, NO_ACCESS, 0, 0, 0, 0}),
+    parameter("by", "real", "real", text "float", {0, 4, 1, PRIVATE, NO_ACCESS, 0, 0, 0, 0}),
+    parameter("shift", "Shift", "Shift", text "" .. number(1),
+      {0, 4, 1, PRIVATE, NO_ACCESS, 0, 0, 0, 0}),
+    number(1), text(device), binary():sub(at + 1),
+  }
+  local hash = 0xcbf29ce484222325
+  for i = 1, #body do
+    hash = (hash ~ body:byte(i)) * 0x100000001b3
+  end
+  return "\x89LCL\r\n\x1A\n" .. number(version) .. number(hash) .. body
+end
+
 describe("a program's binary", function()
+  it("of format 1 loads", function()
+    local program = cl.load_program(format_1(1, identity(cl.current_device())))
+    local x = cl.buffer("float", {3})
+    program.kernels.scale(1, x, 2, {by = 1})
+    assert.same({"stored", 7}, {program.name, x:read()[1]})
+    assert.equal(format_1(1, ""):sub(1, 16), binary():sub(1, 16))
+  end)
+
+  it("of a later format, or for another device, is refused", function()
+    local device = cl.current_device()
+    raises(function() cl.load_program(format_1(2, identity(device))) end, "version", 2)
+    raises(function() cl.load_program(format_1(1, "Abacus")) end, "Abacus", device.name)
+  end)
+
   it("loads with its signatures, in another context, and saves again", function()
     local _ <close> = cl.use(cl.context())
     local scale = cl.load_program(cl.load_program(binary()):binary()).kernels.scale
@@ -35,8 +81,8 @@ describe("a program's binary", function()
   it("is refused before the driver sees it when damaged", function()
     local layer, good, random = support.layer(), binary(), support.random(7)
     local before = layer.calls "clCreateProgram"
-    local function refused(text)
-      assert.is_string(raises(function() cl.load_program(text) end, "binary"))
+    local function refused(bytes)
+      assert.is_string(raises(function() cl.load_program(bytes) end, "binary"))
     end
     for round = 1, 200 do
       local at = round <= 100 and round or random(#good)

@@ -116,6 +116,7 @@ describe("loading", function()
   end)
 
   it("works in eight states on eight threads at once", function()
+    support.needs "threads"
     assert.equal("100\t200\t300\t400\t500\t600\t700\t800", support.output [[
       print(require "spec.process".run_threads([=[
         local cl, number = require "opencl", ...

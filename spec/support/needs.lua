@@ -10,6 +10,11 @@ local function pending(reason)
   running.env.pending(reason)
 end
 
+-- Oclgrind interprets kernels, far more slowly than any other driver, and is not thread-safe.
+local function is_native(device)
+  return not device.name:find "Oclgrind"
+end
+
 local features = {
   fp64 = function(device) return device:has_extension "cl_khr_fp64" end,
   fp16 = function(device) return device:has_extension "cl_khr_fp16" end,
@@ -19,8 +24,8 @@ local features = {
   spirv = function(device) return (device.il_version or ""):find "SPIR%-V" end,
   sub_devices = function(device) return device.partition_max_sub_devices >= 2 end,
   out_of_order = function(device) return device.queue_properties.out_of_order end,
-  -- Oclgrind interprets kernels, about a thousand times as slowly as any other driver.
-  speed = function(device) return not device.name:find "Oclgrind" end,
+  speed = is_native,
+  threads = is_native,
 }
 
 function needs.has(feature)

@@ -15,6 +15,7 @@ static void destroy(void *self) {
         if (last) lcl_fence_charge(last, block->size);
         lcl_storage_free(storage, block->context);
     }
+    lcl_unref(block->loan);
     lcl_unref(block->context);
 }
 
@@ -144,6 +145,7 @@ void lcl_block_abandon(struct lcl_block *block) {
 }
 
 void lcl_check_unmapped(lua_State *L, const struct lcl_block *block, size_t begin, size_t end) {
+    if (block->refusal && begin < end) lcl_error(L, "%s", block->refusal);
     LCL_EACH(link, &block->maps) {
         const struct lcl_mapped_range *map = LCL_ITEM(link, struct lcl_mapped_range, link);
         if (map->begin < end && begin < map->end && begin < end)

@@ -32,6 +32,10 @@ struct lcl_block {
     bool is_image;
     bool is_window; /* an adopted sub-buffer, of which there can be no further ones */
     bool shared;    /* other code has the handle */
+    /* For memory that belongs to another API: what ties it there, and while it is not ours to
+     * use, the error to raise. */
+    struct lcl_object *loan;
+    const char *refusal;
     struct lcl_link maps;
     struct lcl_window *windows[LCL_KEPT_WINDOWS];
     unsigned next_window;

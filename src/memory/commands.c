@@ -31,16 +31,15 @@ static struct side check_side(lua_State *L, int index, const char *what) {
     return (struct side){lcl_image_place(L, image), image};
 }
 
-static void read_options(lua_State *L, struct job *job, int index, bool queued) {
+static void read_options(lua_State *L, struct job *job, const struct side *self, int index,
+                         bool queued) {
     if (job->to.image && job->from.image)
         job->options = LCL_OPTIONS(L, index, LCL_ROUTE_KEYS, "origin", "size", "to");
     else if (job->to.image || job->from.image)
         job->options = LCL_OPTIONS(L, index, LCL_ROUTE_KEYS, "origin", "size");
     else
         job->options = LCL_OPTIONS(L, index, LCL_ROUTE_KEYS, "rect");
-    const struct lcl_block *own =
-        job->from.place.block ? job->from.place.block : job->to.place.block;
-    job->route = lcl_route(L, own->context, job->options);
+    job->route = lcl_route(L, self->place.block->context, job->options);
     job->route.wants_event = queued;
 }
 
@@ -74,7 +73,7 @@ static int run(lua_State *L, const struct job *job) {
 /* Reads into a new host block, which is job->to. */
 static const char *read_new(lua_State *L, struct job *job, int options, bool queued) {
     *job = (struct job){.from = check_side(L, 1, "self")};
-    read_options(L, job, options, queued);
+    read_options(L, job, &job->from, options, queued);
     job->route.waits = !queued;
     struct lcl_place *to = &job->to.place;
     to->type = job->from.place.type;
@@ -87,7 +86,7 @@ static const char *read_new(lua_State *L, struct job *job, int options, bool que
 
 static int read_host(lua_State *L, struct lcl_span *host, bool queued) {
     struct job job = {.from = check_side(L, 1, "self")};
-    read_options(L, &job, 3, queued);
+    read_options(L, &job, &job.from, 3, queued);
     job.route.waits = !queued;
     lcl_check_writable(L, host);
     job.to.place = lcl_host_place(L, 2, host);
@@ -140,7 +139,7 @@ static int enqueue_read(lua_State *L) {
 
 static int write_data(lua_State *L, bool queued) {
     struct job job = {.to = check_side(L, 1, "self")};
-    read_options(L, &job, 3, queued);
+    read_options(L, &job, &job.to, 3, queued);
     job.from.place = lcl_check_data(L, 2, job.to.place.type, job.route.queue->context);
     plan(L, &job, job.to.place.type->size);
     int results = run(L, &job);
@@ -157,7 +156,7 @@ static int copy(lua_State *L, bool queued) {
                sizeof(cl_image_format)) != 0)
         lcl_error(L, "the images differ in format: %s and %s", luaL_tolstring(L, 1, NULL),
                   luaL_tolstring(L, 2, NULL));
-    read_options(L, &job, 3, queued);
+    read_options(L, &job, &job.from, 3, queued);
     plan(L, &job, job.from.place.type->size);
     return run(L, &job);
 }

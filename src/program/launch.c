@@ -162,7 +162,7 @@ static struct lcl_event *copy_back(lua_State *L, const struct launch *launch,
     struct lcl_event *last = main;
     for (size_t i = 0; i < launch->arity; i++) {
         const struct lcl_argument *argument = &launch->arguments[i];
-        if (!argument->temporary || !(argument->mode & LCL_WRITE)) continue;
+        if (!argument->source || !argument->temporary || !(argument->mode & LCL_WRITE)) continue;
         struct lcl_route route = launch->route;
         route.after = &last;
         route.after_count = last != NULL;

@@ -32,24 +32,43 @@ static int open_descriptor(void) {
     return eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
 }
 
-static void attach_signal(lua_State *L, struct lcl_event *event, bool done) {
-    struct lcl_signal *signal = lcl_resize(L, NULL, 1, sizeof *signal);
-    atomic_init(&signal->owners, 2);
-    signal->descriptor = open_descriptor();
-    if (signal->descriptor < 0) {
+static struct lcl_signal *new_signal(lua_State *L) {
+    int descriptor = open_descriptor();
+    if (descriptor < 0) {
         lua_gc(L, LUA_GCCOLLECT); /* dropped events hold descriptors */
-        signal->descriptor = open_descriptor();
+        descriptor = open_descriptor();
     }
-    int failure = signal->descriptor < 0 ? errno : 0;
+    if (descriptor < 0) lcl_error(L, "cannot open a file descriptor: %s", strerror(errno));
+    struct lcl_signal *signal = malloc(sizeof *signal);
+    if (!signal) {
+        close(descriptor);
+        lcl_error(L, "not enough host memory");
+    }
+    atomic_init(&signal->owners, 1);
+    signal->descriptor = descriptor;
+    return signal;
+}
+
+static struct lcl_status arm(struct lcl_signal *signal, cl_event handle) {
+    atomic_store(&signal->owners, 2);
+    struct lcl_status status =
+        LCL_TRY(clSetEventCallback, handle, CL_COMPLETE, raise_signal, signal);
+    if (status.code != CL_SUCCESS) atomic_store(&signal->owners, 1);
+    return status;
+}
+
+static void attach_signal(lua_State *L, struct lcl_event *event, bool done) {
+    struct lcl_signal *signal = new_signal(L);
     struct lcl_status status = {CL_SUCCESS, NULL};
-    if (!failure && !done)
-        status = LCL_TRY(clSetEventCallback, event->handle, CL_COMPLETE, raise_signal, signal);
-    if (failure || done || status.code != CL_SUCCESS) raise_signal(NULL, CL_COMPLETE, signal);
-    if (failure || status.code != CL_SUCCESS || event->signal)
+    if (done)
+        eventfd_write(signal->descriptor, 1);
+    else
+        status = arm(signal, event->handle);
+    /* A finalizer may have attached one meanwhile. */
+    if (status.code != CL_SUCCESS || event->signal)
         lcl_signal_drop(signal);
     else
         event->signal = signal;
-    if (failure) lcl_error(L, "cannot open a file descriptor: %s", strerror(failure));
     lcl_ensure(L, status);
 }
 

@@ -19,9 +19,11 @@ static void settle_duties(void) {
         const struct lcl_duty *duty = LCL_ITEM(link, struct lcl_duty, link);
         if (duty->gate) LCL_TRY(clSetUserEventStatus, duty->gate, CL_COMPLETE);
     }
-    LCL_EACH(link, &duties) {
-        const struct lcl_duty *duty = LCL_ITEM(link, struct lcl_duty, link);
+    /* Each is settled once, since a later exit handler may find the driver half gone. */
+    while (!lcl_link_empty(&duties)) {
+        struct lcl_duty *duty = LCL_ITEM(duties.next, struct lcl_duty, link);
         if (duty->queue) LCL_TRY(clFinish, duty->queue);
+        lcl_link_remove(&duty->link);
     }
     pthread_mutex_unlock(&duties_lock);
 }

@@ -12,8 +12,9 @@
 #define FOLDED static inline __attribute__((always_inline))
 #define EACH_SCALAR(X)                                                                             \
     X(LCL_CHAR)                                                                                    \
-    X(LCL_UCHAR) X(LCL_SHORT) X(LCL_USHORT) X(LCL_INT) X(LCL_UINT) X(LCL_LONG) X(LCL_ULONG)        \
-        X(LCL_HALF) X(LCL_FLOAT) X(LCL_DOUBLE) X(LCL_BYTE)
+    X(LCL_UCHAR)                                                                                   \
+    X(LCL_SHORT) X(LCL_USHORT) X(LCL_INT) X(LCL_UINT) X(LCL_LONG) X(LCL_ULONG) X(LCL_HALF)         \
+        X(LCL_FLOAT) X(LCL_DOUBLE) X(LCL_BYTE)
 
 #define STORE(type, value) memcpy(out, &(type){(type)(value)}, sizeof(type))
 #define LOAD(type) (*(type *)memcpy(&(type){0}, in, sizeof(type)))
