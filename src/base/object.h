@@ -40,7 +40,7 @@ struct lcl_kind {
     const void *metatable;
     int metatable_ref;
     struct lcl_link objects;
-    size_t live;
+    size_t live, survivors; /* now, and after the last collection that their number caused */
 };
 
 enum { LCL_MAX_KINDS = 16 };

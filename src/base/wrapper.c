@@ -67,8 +67,21 @@ void *lcl_option_object(lua_State *L, int options, const char *key, const struct
     return object;
 }
 
+/* Collects when the new objects of a kind outnumber the old, and outweigh the Lua heap. */
+static void pace_collector(lua_State *L, struct lcl_kind *kind, size_t weight) {
+    kind->survivors = LCL_MIN(kind->survivors, kind->live);
+    size_t added = kind->live - kind->survivors;
+    if (added * weight < 32 * LCL_MIB || added < kind->survivors ||
+        lua_gc(L, LUA_GCISRUNNING) != 1 ||
+        added * weight / LCL_KIB < (size_t)lua_gc(L, LUA_GCCOUNT))
+        return;
+    lua_gc(L, LUA_GCCOLLECT);
+    kind->survivors = kind->live;
+}
+
 void lcl_push_private(lua_State *L, void *self) {
     struct lcl_object *object = self;
+    pace_collector(L, &object->state->kinds[object->kind], object->class->face->weight);
     struct lcl_wrapper *wrapper =
         lua_newuserdatauv(L, sizeof *wrapper, object->class->face->user_values);
     *wrapper = (struct lcl_wrapper){lcl_ref(object), object->class};

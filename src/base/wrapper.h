@@ -16,6 +16,8 @@ struct lcl_face {
     /* No field gives such an object, so its wrapper is not looked up until its handle is read. */
     bool transient;
     int user_values;
+    /* About what one costs in the driver, beside its contents, which Lua's collector cannot see. */
+    size_t weight;
     /* The text after the name in tostring. */
     const char *(*describe)(lua_State *L, void *self);
     /* Raises if the object has become unusable although its wrapper is open. */

@@ -128,6 +128,7 @@ static const struct lcl_operand_hooks operand_hooks = {.locate = locate};
 
 static const struct lcl_face face = {
     "buffer",
+    .weight = LCL_KIB,
     .methods = methods,
     .more_methods = lcl_memory_commands,
     .metamethods = metamethods,

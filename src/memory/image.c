@@ -245,8 +245,9 @@ static const struct lcl_field fields[] = {
 };
 
 static const struct lcl_face face = {
-    "image",           .methods = lcl_memory_commands, .fields = fields, .query = query,
-    .transient = true, .describe = describe,           .handle = handle, .adopt = adopt,
+    "image",        .weight = LCL_KIB, .methods = lcl_memory_commands, .fields = fields,
+    .query = query, .transient = true, .describe = describe,           .handle = handle,
+    .adopt = adopt,
 };
 const struct lcl_class lcl_image_class = {sizeof(struct lcl_image), destroy, &face};
 const luaL_Reg lcl_image_functions[] = {{"image", new_image}, {NULL, NULL}};

@@ -78,8 +78,8 @@ static const struct lcl_field fields[] = {
 };
 
 static const struct lcl_face face = {
-    "sampler",        .fields = fields, .query = query, .transient = true, .describe = describe,
-    .handle = handle, .adopt = adopt,
+    "sampler",         .weight = LCL_KIB,    .fields = fields, .query = query,
+    .transient = true, .describe = describe, .handle = handle, .adopt = adopt,
 };
 const struct lcl_class lcl_sampler_class = {sizeof(struct lcl_sampler), destroy, &face};
 const luaL_Reg lcl_sampler_functions[] = {{"sampler", new_sampler}, {NULL, NULL}};

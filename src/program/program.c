@@ -248,7 +248,7 @@ static const struct lcl_field fields[] = {
 };
 
 static const struct lcl_face face = {
-    "program",        .methods = methods, .fields = fields, .query = query, .describe = describe,
-    .handle = handle, .adopt = adopt,
+    "program",      .weight = LCL_MIB,    .methods = methods, .fields = fields,
+    .query = query, .describe = describe, .handle = handle,   .adopt = adopt,
 };
 const struct lcl_class lcl_program_class = {sizeof(struct lcl_program), destroy, &face};

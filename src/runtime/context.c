@@ -188,7 +188,7 @@ static const struct lcl_field fields[] = {
 };
 
 static const struct lcl_face face = {
-    "context",        .fields = fields, .query = query, .describe = describe,
+    "context",        .weight = 8 * LCL_MIB, .fields = fields, .query = query, .describe = describe,
     .handle = handle, .adopt = adopt,
 };
 const struct lcl_class lcl_context_class = {sizeof(struct lcl_context), destroy, &face};

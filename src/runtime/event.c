@@ -217,6 +217,7 @@ static const struct lcl_field fields[] = {
 
 static const struct lcl_face face = {
     "event",
+    .weight = LCL_KIB,
     .methods = methods,
     .more_methods = lcl_notify_methods,
     .fields = fields,

@@ -256,13 +256,9 @@ static const struct lcl_field fields[] = {
 };
 
 static const struct lcl_face face = {
-    "queue",
-    .methods = methods,
-    .fields = fields,
-    .describe = describe,
-    .closing = closing,
-    .handle = handle,
-    .adopt = adopt,
+    "queue",          .weight = 256 * LCL_KIB, .methods = methods,
+    .fields = fields, .describe = describe,    .closing = closing,
+    .handle = handle, .adopt = adopt,
 };
 const struct lcl_class lcl_queue_class = {sizeof(struct lcl_queue), destroy, &face};
 

@@ -10,11 +10,11 @@
 
 /* The list loops are compiled once for each scalar, with these functions folded in. */
 #define FOLDED static inline __attribute__((always_inline))
+#define FOUR(X, a, b, c, d) X(a) X(b) X(c) X(d)
 #define EACH_SCALAR(X)                                                                             \
-    X(LCL_CHAR)                                                                                    \
-    X(LCL_UCHAR)                                                                                   \
-    X(LCL_SHORT) X(LCL_USHORT) X(LCL_INT) X(LCL_UINT) X(LCL_LONG) X(LCL_ULONG) X(LCL_HALF)         \
-        X(LCL_FLOAT) X(LCL_DOUBLE) X(LCL_BYTE)
+    FOUR(X, LCL_CHAR, LCL_UCHAR, LCL_SHORT, LCL_USHORT)                                            \
+    FOUR(X, LCL_INT, LCL_UINT, LCL_LONG, LCL_ULONG)                                                \
+    FOUR(X, LCL_HALF, LCL_FLOAT, LCL_DOUBLE, LCL_BYTE)
 
 #define STORE(type, value) memcpy(out, &(type){(type)(value)}, sizeof(type))
 #define LOAD(type) (*(type *)memcpy(&(type){0}, in, sizeof(type)))

@@ -4,6 +4,7 @@
 #include <lualib.h>
 #include <pthread.h>
 #include <signal.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
@@ -76,6 +77,14 @@ static int interrupt(lua_State *L) {
     return luaL_fileresult(L, kill(getpid(), SIGINT) == 0, NULL);
 }
 
+/* handler(signal) gives the address of its handler */
+static int handler(lua_State *L) {
+    struct sigaction action = {0};
+    sigaction((int)luaL_checkinteger(L, 1), NULL, &action);
+    lua_pushinteger(L, (lua_Integer)(uintptr_t)action.sa_handler);
+    return 1;
+}
+
 /* now() gives seconds on a steady clock */
 static int now(lua_State *L) {
     struct timespec time;
@@ -94,10 +103,9 @@ static int peak_bytes(lua_State *L) {
 
 int luaopen_spec_process(lua_State *L) {
     static const luaL_Reg functions[] = {
-        {"run_state", run_state},   {"run_threads", run_threads},
-        {"fork", fork_process},     {"wait", wait_process},
-        {"interrupt", interrupt},   {"now", now},
-        {"peak_bytes", peak_bytes}, {NULL, NULL},
+        {"run_state", run_state}, {"run_threads", run_threads}, {"fork", fork_process},
+        {"wait", wait_process},   {"interrupt", interrupt},     {"now", now},
+        {"handler", handler},     {"peak_bytes", peak_bytes},   {NULL, NULL},
     };
     luaL_newlib(L, functions);
     return 1;
