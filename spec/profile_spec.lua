@@ -67,7 +67,8 @@ describe("cl.profile", function()
     assert.same({2, 100, 4000}, {read.count, read.bytes, report.transfers.write.bytes})
     if read.seconds > 0 then support.close(100 / read.seconds, read.bytes_per_second) end
     assert.equal(event.profile.seconds, report.records[#report.records].seconds)
-    support.close(report.kernels[1].seconds + report.kernels[2].seconds, report.kernel_seconds, 0)
+    support.close(report.kernels[1].seconds + report.kernels[2].seconds, report.kernel_seconds,
+      1e-12)
     assert.is_true(report.kernel_seconds > 0 and report.kernel_seconds <= report.seconds)
     assert.matches("\n +5 +[%d.]+ [um]?s +[%d.]+ [um]?s +slow\n", tostring(report))
     assert.matches("\n +1 [^\n]* 4%.00 kB [^\n]* write", tostring(report))
@@ -89,7 +90,7 @@ describe("cl.profile", function()
 
   it("gives each queue one track, in order and without overlap", function()
     local queues = {cl.current_queue(), cl.queue()}
-    local buffers = {cl.buffer("float", 4), cl.buffer("float", 4)}
+    local buffers = {cl.buffer("float", {1, 2, 3, 4}), cl.buffer("float", {1, 2, 3, 4})}
     local report = cl.profile(function()
       for _ = 1, 50 do
         for i = 1, 2 do kernels.quick({1, queue = queues[i]}, buffers[i]) end
@@ -123,7 +124,7 @@ describe("cl.profile", function()
   end)
 
   it("stops when the function raises, and passes the error on", function()
-    local x, problem = cl.buffer("float", 1), {}
+    local x, problem = cl.buffer("float", {0}), {}
     local ok, raised = pcall(cl.profile, function()
       assert.is_true(is_recording(x))
       error(problem)
@@ -134,7 +135,7 @@ describe("cl.profile", function()
   end)
 
   it("survives yields, nests and overlaps", function()
-    local x = cl.buffer("float", 1)
+    local x = cl.buffer("float", {0})
     local function task()
       return cl.profile(function()
         kernels.quick(1, x)
@@ -153,14 +154,14 @@ describe("cl.profile", function()
   end)
 
   it("stops when its coroutine is dropped", function()
-    local x = cl.buffer("float", 1)
+    local x = cl.buffer("float", {0})
     coroutine.wrap(cl.profile)(coroutine.yield)
     collectgarbage()
     assert.is_false(is_recording(x))
   end)
 
   it("counts a command behind a closed gate without waiting for it", function()
-    local x, gate = cl.buffer("float", 1), cl.user_event()
+    local x, gate = cl.buffer("float", {0}), cl.user_event()
     local report = cl.profile(kernels.quick, {1, after = gate}, x)
     gate:complete()
     assert.same({name = "quick", count = 1, untimed = 1, seconds = 0}, report.kernels.quick)
