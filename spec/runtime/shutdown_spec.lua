@@ -77,6 +77,25 @@ describe("shutdown", function()
   end)
 end)
 
+describe("signals", function()
+  it("keep their handlers, so that a caught Ctrl-C leaves the driver as it was", function()
+    assert.equal("true\tfalse\t1", support.output [[
+      local cl, process = require "opencl", require "spec.process"
+      local function handlers()
+        local all = {}
+        for i, signal in ipairs{1, 2, 3, 10, 12, 13, 15} do all[i] = process.handler(signal) end
+        return table.concat(all, " ")
+      end
+      local before = handlers()
+      local divide = cl.program "kernel void f(global int *x, int y) { *x /= y; }".kernels.f
+      local kept = handlers() == before
+      local finished = pcall(function() process.interrupt() for _ = 1, 1e10 do end end)
+      local buffer = cl.buffer("int", {7})
+      divide(1, buffer, 0)
+      print(kept, finished, #buffer:read())]])
+  end)
+end)
+
 describe("a forked child", function()
   it("is refused, releases nothing, and leaves its parent working", function()
     assert.equal("true\ttrue\n0\t7", support.output(prelude .. [[

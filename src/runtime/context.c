@@ -4,6 +4,7 @@
 #include "base/scratch.h"
 #include "runtime/queue.h"
 #include "runtime/scope.h"
+#include "runtime/signals.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -58,7 +59,12 @@ struct lcl_context *lcl_context_new(lua_State *L, struct lcl_device *const *devi
     all[0] = CL_CONTEXT_PLATFORM;
     all[1] = (cl_context_properties)devices[0]->platform->handle;
     for (size_t i = 0; i < given; i++) all[2 + i] = properties[i];
-    LCL_CREATE(L, context->handle, clCreateContext, all, (cl_uint)count, handles, NULL, NULL);
+    cl_int code;
+    lcl_save_signals();
+    struct lcl_status status = LCL_TRY_CREATE(context->handle, code, clCreateContext, all,
+                                              (cl_uint)count, handles, NULL, NULL);
+    lcl_restore_signals();
+    lcl_ensure(L, status);
     return context;
 }
 

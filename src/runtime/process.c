@@ -2,6 +2,7 @@
 
 #include "base/call.h"
 #include "base/error.h"
+#include "runtime/signals.h"
 
 #include <pthread.h>
 #include <stdio.h>
@@ -71,9 +72,11 @@ static void start_drivers(void) {
     cl_platform_id platforms[MOST];
     cl_uint count = 0, devices;
     pthread_atfork(NULL, NULL, note_fork);
+    lcl_save_signals();
     if (LCL_TRY(clGetPlatformIDs, MOST, platforms, &count).code != CL_SUCCESS) count = 0;
     for (cl_uint i = 0; i < count && i < MOST; i++)
         LCL_TRY(clGetDeviceIDs, platforms[i], CL_DEVICE_TYPE_ALL, 0, NULL, &devices);
+    lcl_restore_signals();
     (void)atexit(settle_duties);
     watch_forked_exit();
 }
