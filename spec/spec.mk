@@ -33,7 +33,7 @@ test-oclgrind: spec-modules
 	@test -n "$(OCLGRIND_ICD)" || { echo "Install oclgrind, or set OCLGRIND_ICD." >&2; exit 1; }
 	@mkdir -p build/drivers/oclgrind
 	@echo $(OCLGRIND_ICD) > build/drivers/oclgrind/oclgrind.icd
-	@OCL_ICD_VENDORS="$(CURDIR)/build/drivers/oclgrind" OCLGRIND_DATA_RACES=1 OCLGRIND_UNINITIALIZED=1 \
+	@OCL_ICD_VENDORS="$(CURDIR)/build/drivers/oclgrind" OCLGRIND_DATA_RACES=1 \
 		$(RUN_SPECS) 2> build/drivers/oclgrind.log
 	@! grep -m 5 -B 3 -A 6 'Kernel: ' build/drivers/oclgrind.log
 

@@ -57,6 +57,16 @@ describe("a map", function()
     assert.same({3, 4}, {buffer:read()[1], orphan[1]})
   end)
 
+  it("serves in a transfer to or from the rest of its own buffer", function()
+    local buffer = cl.buffer("int", {1, 2, 3})
+    do
+      local host <close> = buffer:sub(1, 1):map "rw"
+      buffer:sub(2, 2):write(host)
+      buffer:sub(3, 3):read_into(host)
+    end
+    assert.same({3, 1, 3}, buffer:read())
+  end)
+
   it("serves in a transfer that outlasts it", function()
     local source, target, queue = cl.buffer("int", 1), cl.buffer("int", 1), cl.queue()
     support.slow_store(source, 8, {queue = queue})

@@ -166,6 +166,21 @@ describe("a gate", function()
     raises(function() held:read() end, {"gate", "user event"})
   end)
 
+  it("lets unrelated work be waited for on its own queue, if that is out of order", function()
+    support.needs "out_of_order"
+    local held, free = cl.buffer("int", 1), cl.buffer("int", {2})
+    local _ <close> = cl.use(cl.queue{out_of_order = true})
+    local gate <close> = cl.user_event()
+    held:fill(1, {after = gate})
+    support.common().add:run(1, free, 1, 1)
+    assert.same({3, 3}, {free:read()[1], free:map("r")[1]})
+    local event, deadline = cl.buffer("int", 1):enqueue_fill(1), os.time() + 30
+    repeat until event.done or os.time() > deadline
+    assert.is_true(event.done)
+    raises(cl.finish, "gate")
+    raises(function() cl.marker():wait() end, "gate")
+  end)
+
   it("takes any amount of work behind it without blocking", function()
     local buffer, add = cl.buffer("int", 1), support.common().add
     local gate <close> = cl.user_event()

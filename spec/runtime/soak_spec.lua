@@ -44,10 +44,10 @@ describe("memory stays flat over", function()
     "local at = i * 7 % #buffer + 1 buffer:sub(at, at):fill(i, {queue = queues[i % 2 + 1]})")
   soak("launches from a producer that outruns the device", 20000, 1000000,
     "kernels.slow_store(1, buffer, 20000, i)")
-  -- Up to 128 MB of strings are in flight, and Lua's heap swings by as much again.
   soak("uploads from a producer that outruns the device", 8000, 40000,
-    "kernels.slow_store(1, buffer, 100000, i) buffer:write(('abcd'):rep(#buffer))", 160)
-  soak("dropped 4 MB buffers", 200, 2000, "cl.buffer('float', 1 << 20)")
+    "kernels.slow_store(1, buffer, 100000, i) buffer:write(('abcd'):rep(#buffer))")
+  soak("dropped 4 MB buffers, with 16 kept", 400, 2000,
+    "_ENV[i % 16] = cl.buffer('float', 1 << 20) _ENV[i % 16]:fill(1)", 128)
   soak("builds of one source", 100, 5000,
     "cl.program 'kernel void k(global int *x) { *x = 1; }'.kernels.k(0, buffer)")
   soak("dropped contexts", 1000, 10000, "cl.buffer('int', {1}, {context = cl.context()}):read()")

@@ -37,6 +37,7 @@ struct lcl_block {
     struct lcl_object *loan;
     const char *refusal;
     struct lcl_link maps;
+    uint64_t map_of; /* for a map's host block: the id of the block that it shows */
     struct lcl_window *windows[LCL_KEPT_WINDOWS];
     unsigned next_window;
 

@@ -49,11 +49,11 @@ static void submit_map(lua_State *L, const struct lcl_route *route, struct mappi
     cl_int code;
     do {
         lcl_command_prepare(L, &command);
-    } while (
-        lcl_command_retry(L, &command,
-                          LCL_TRY_CREATE(mapping->host->storage.pointer, code, clEnqueueMapBuffer,
-                                         command.queue, block->storage.handle, CL_TRUE, flags,
-                                         begin, end - begin, LCL_WAIT_ARGUMENTS(&command))));
+    } while (lcl_command_retry(L, &command,
+                               LCL_TRY_CREATE(mapping->host->storage.pointer, code,
+                                              clEnqueueMapBuffer, command.queue,
+                                              block->storage.handle, lcl_route_blocks(route), flags,
+                                              begin, end - begin, LCL_WAIT_ARGUMENTS(&command))));
     lcl_usage_wait(L, &(struct lcl_touch){&block->storage.usage, begin, end, LCL_READ, NULL});
     lcl_link_append(&block->maps, &mapping->range.link);
 }
@@ -76,6 +76,7 @@ int lcl_buffer_map(lua_State *L) {
     mapping->queue = lcl_ref(route.queue);
     mapping->device = lcl_ref(place.block);
     mapping->host = lcl_ref(lcl_borrowed_block(L, NULL, place.size));
+    mapping->host->map_of = place.block->id;
     if (place.size) submit_map(L, &route, mapping);
 
     struct lcl_block *block = place.size ? mapping->host : lcl_host_block(L, NULL, 0);

@@ -37,7 +37,7 @@ static bool is_packed(const struct end *end, const struct lcl_region *region) {
 
 static void submit_linear(lua_State *L, struct lcl_command *command, const struct end *to,
                           const struct end *from) {
-    cl_bool blocking = command->route->waits;
+    cl_bool blocking = lcl_route_blocks(command->route);
     size_t size = command->bytes;
     if (to->pointer)
         LCL_SUBMIT(L, command, clEnqueueReadBuffer, from->handle, blocking, from->begin, size,
@@ -52,7 +52,7 @@ static void submit_linear(lua_State *L, struct lcl_command *command, const struc
 
 static void submit_rect(lua_State *L, struct lcl_command *command, const struct end *to,
                         const struct end *from, const struct lcl_region *region) {
-    cl_bool blocking = command->route->waits;
+    cl_bool blocking = lcl_route_blocks(command->route);
     const size_t size[3] = {region->size[0] * region->element, region->size[1], region->size[2]};
     if (to->pointer)
         LCL_SUBMIT(L, command, clEnqueueReadBufferRect, from->handle, blocking, from->origin,
@@ -67,7 +67,7 @@ static void submit_rect(lua_State *L, struct lcl_command *command, const struct 
 
 static void submit_image(lua_State *L, struct lcl_command *command, const struct end *to,
                          const struct end *from, const size_t size[3]) {
-    cl_bool blocking = command->route->waits;
+    cl_bool blocking = lcl_route_blocks(command->route);
     if (to->pointer)
         LCL_SUBMIT(L, command, clEnqueueReadImage, from->handle, blocking, from->origin, size, 0, 0,
                    to->pointer);
@@ -101,6 +101,8 @@ static bool needs_temporary(const struct end *to, const struct end *from, bool l
                             size_t element) {
     if (to->block == from->block)
         return !linear || (to->begin < from->end && from->begin < to->end);
+    /* PoCL skips a transfer whose host end is a map of the start of its own buffer. */
+    if (to->block->map_of == from->block->id || from->block->map_of == to->block->id) return true;
     if (to->pointer || from->pointer || to->block->is_image == from->block->is_image) return false;
     return (to->begin + from->begin) % element != 0;
 }

@@ -46,7 +46,10 @@ void lcl_conclude_build(lua_State *L, struct lcl_program *program, const struct 
     if (status.code == CL_SUCCESS) return;
     bool of_options =
         status.code == CL_INVALID_BUILD_OPTIONS || status.code == CL_INVALID_COMPILER_OPTIONS;
-    lcl_fail(L, status, of_options && source ? source->options->data : NULL, explained->data);
+    const char *detail = of_options && source ? source->options->data : NULL;
+    if (status.code == CL_LINK_PROGRAM_FAILURE && !explained->size)
+        detail = "the driver gives no reason; a function may be missing, or defined twice";
+    lcl_fail(L, status, detail, explained->data);
 }
 
 struct lcl_status lcl_try_build(lua_State *L, struct lcl_program *program,

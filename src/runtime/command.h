@@ -40,6 +40,12 @@ static inline struct lcl_route lcl_route_step(const struct lcl_route *route) {
     return step;
 }
 
+/* The driver call's "blocking" argument. PoCL takes it to mean finishing the whole queue, which on
+ * an out-of-order one includes unrelated commands, perhaps behind a gate. */
+static inline cl_bool lcl_route_blocks(const struct lcl_route *route) {
+    return route->waits && lcl_in_order(route->queue);
+}
+
 enum { LCL_USUAL_TOUCHES = 12, LCL_USUAL_WAITS = 8 };
 
 struct lcl_command {

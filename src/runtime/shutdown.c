@@ -40,7 +40,12 @@ static void destroy_anchor(void *self) {
     lua_State *L = anchor->object.state->service;
     if (!anchor->sentinel) return;
     *anchor->sentinel = NULL;
-    if (!lua_checkstack(L, 1)) return;
+    if (!lua_checkstack(L, 2)) return;
+    /* Else the value would come back to life for the sentinel's finalizer, and count as in use. */
+    lua_rawgetp(L, LUA_REGISTRYINDEX, anchor);
+    lua_pushnil(L);
+    lua_setiuservalue(L, -2, 1);
+    lua_pop(L, 1);
     lua_pushnil(L);
     lua_rawsetp(L, LUA_REGISTRYINDEX, anchor);
 }
