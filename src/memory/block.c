@@ -179,6 +179,7 @@ static void destroy_window(void *self) {
 struct lcl_window *lcl_window(lua_State *L, struct lcl_block *block, size_t offset, size_t size) {
     static const struct lcl_class window_class = {sizeof(struct lcl_window), destroy_window, NULL};
     if (block->is_window || offset % block->context->base_alignment) return NULL;
+    if (offset && block->context->has_remote_device) return NULL;
     for (size_t i = 0; i < LCL_KEPT_WINDOWS; i++) {
         struct lcl_window *window = block->windows[i];
         if (window && window->offset == offset && window->size == size) return lcl_pin(L, window);

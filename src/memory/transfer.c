@@ -95,6 +95,29 @@ static struct lcl_event *through_temporary(lua_State *L, const struct lcl_route 
     return lcl_transfer(L, route, to, middle, region);
 }
 
+static struct lcl_place row_of(struct lcl_place place, const struct end *end, size_t row,
+                               size_t slice) {
+    place.offset += row * end->row + slice * end->slice;
+    place.pitch[0] = place.pitch[1] = 0;
+    return place;
+}
+
+/* For a remote device, whose queues are all in order. */
+static struct lcl_event *row_by_row(lua_State *L, const struct lcl_route *route,
+                                    struct lcl_place to, struct lcl_place from,
+                                    struct lcl_region region) {
+    struct end target = end_of(&to, &region), source = end_of(&from, &region);
+    struct lcl_route step = lcl_route_step(route);
+    struct lcl_event *last = NULL;
+    size_t height = region.size[1], rows = height * region.size[2];
+    for (size_t i = 0; i < rows; i++)
+        last = lcl_transfer(L, i + 1 < rows ? &step : route,
+                            row_of(to, &target, i % height, i / height),
+                            row_of(from, &source, i % height, i / height),
+                            lcl_byte_region(region.size[0] * region.element));
+    return last;
+}
+
 /* Drivers copy within one object only if it is plain, apart and in one piece; and they need the
  * buffer end of an image copy to start on a whole pixel. */
 static bool needs_temporary(const struct end *to, const struct end *from, bool linear,
@@ -114,6 +137,9 @@ struct lcl_event *lcl_transfer(lua_State *L, const struct lcl_route *route, stru
     bool linear = is_packed(&target, &region) && is_packed(&source, &region);
     if (needs_temporary(&target, &source, linear, region.element))
         return through_temporary(L, route, to, from, region);
+    const struct end *host = target.pointer ? &target : &source;
+    if (route->queue->device->is_remote && host->pointer && !is_packed(host, &region))
+        return row_by_row(L, route, to, from, region);
 
     struct lcl_command command;
     lcl_command_begin(&command, route, target.pointer ? "read" : source.pointer ? "write" : "copy");

@@ -17,9 +17,7 @@ static void read_limits(lua_State *L, struct lcl_kernel *kernel) {
         LCL_CALL(L, clGetKernelWorkGroupInfo, kernel->handle, device, CL_KERNEL_LOCAL_MEM_SIZE,
                  sizeof bytes, &bytes, NULL);
         kernel->own_local_bytes = LCL_MAX(kernel->own_local_bytes, bytes);
-        LCL_CALL(L, clGetKernelWorkGroupInfo, kernel->handle, device,
-                 CL_KERNEL_COMPILE_WORK_GROUP_SIZE, sizeof kernel->required_group,
-                 kernel->required_group, NULL);
+        lcl_required_group(L, kernel->handle, devices->items[i], kernel->required_group);
     }
 }
 

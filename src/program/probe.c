@@ -117,10 +117,9 @@ static void ask(const struct inquiry *inquiry, struct lcl_parameter *const *aske
     const struct lcl_source *source = inquiry->sources->items[inquiry->unit];
     for (size_t i = 0; program && i < count; i++) {
         size_t answer[3];
-        LCL_CALL(L, clGetKernelWorkGroupInfo,
-                 lcl_passing_kernel(L, program->handle, lcl_format(L, "lcl_probe_%zu", i)),
-                 lcl_first_device(inquiry->context)->handle, CL_KERNEL_COMPILE_WORK_GROUP_SIZE,
-                 sizeof answer, answer, NULL);
+        lcl_required_group(
+            L, lcl_passing_kernel(L, program->handle, lcl_format(L, "lcl_probe_%zu", i)),
+            lcl_first_device(inquiry->context), answer);
         for (size_t j = 0; j < inquiry->count; j++)
             if (inquiry->parameters[j]->unresolved &&
                 same_question(inquiry->parameters[j], asked[i]))

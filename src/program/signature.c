@@ -190,6 +190,21 @@ cl_kernel lcl_passing_kernel(lua_State *L, cl_program program, const char *name)
     return kernel->handle;
 }
 
+LCL_DEFINE_QUERY(query_kernel, struct passing_kernel, clGetKernelInfo)
+
+void lcl_required_group(lua_State *L, cl_kernel kernel, const struct lcl_device *device,
+                        size_t group[3]) {
+    LCL_CALL(L, clGetKernelWorkGroupInfo, kernel, device->handle, CL_KERNEL_COMPILE_WORK_GROUP_SIZE,
+             3 * sizeof *group, group, NULL);
+    if (!device->is_remote || group[0]) return;
+    /* PoCL-Remote answers with zeros, but passes on the attribute with its values worked out. */
+    char *rest = strstr(lcl_ask_string(L, query_kernel, &(struct passing_kernel){.handle = kernel},
+                                       CL_KERNEL_ATTRIBUTES),
+                        "reqd_work_group_size");
+    for (size_t i = 0; rest && i < 3; i++)
+        group[i] = strtoull(rest + strcspn(rest, "0123456789"), &rest, 10);
+}
+
 static struct lcl_signature *read_signature(lua_State *L, cl_program program, const char *name) {
     struct argument_query asked = {lcl_passing_kernel(L, program, name), 0};
     cl_uint arity;

@@ -57,6 +57,10 @@ struct lcl_list *lcl_read_signatures(lua_State *L, cl_program program);
 /* A driver kernel that lasts until the running call ends. */
 cl_kernel lcl_passing_kernel(lua_State *L, cl_program program, const char *name);
 
+/* Its reqd_work_group_size, or zeros. */
+void lcl_required_group(lua_State *L, cl_kernel kernel, const struct lcl_device *device,
+                        size_t group[3]);
+
 /* Its base without the word "struct". */
 const char *lcl_struct_name(const struct lcl_parameter *parameter);
 

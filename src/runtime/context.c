@@ -43,6 +43,7 @@ static struct lcl_context *without_handle(lua_State *L, struct lcl_device *const
         lcl_list_add(L, &context->devices, device);
         context->max_allocation = LCL_MIN(context->max_allocation, device->max_allocation);
         context->base_alignment = LCL_MAX(context->base_alignment, device->base_alignment);
+        context->has_remote_device |= device->is_remote;
     }
     return context;
 }

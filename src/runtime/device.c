@@ -39,9 +39,9 @@ struct lcl_device *lcl_device_new(lua_State *L, struct lcl_platform *platform,
     device->name = copy_answer(L, device, CL_DEVICE_NAME);
     device->extensions = copy_answer(L, device, CL_DEVICE_EXTENSIONS);
     device->type = lcl_device_integer(L, device, CL_DEVICE_TYPE);
-    unsigned version =
-        lcl_parse_version(lcl_ask_string(L, lcl_query_device, device, CL_DEVICE_VERSION));
-    device->version = LCL_MIN(version, platform->version);
+    const char *version = lcl_ask_string(L, lcl_query_device, device, CL_DEVICE_VERSION);
+    device->version = LCL_MIN(lcl_parse_version(version), platform->version);
+    device->is_remote = strstr(version, "pocl-remote");
     device->shares_host_memory = lcl_device_integer(L, device, CL_DEVICE_HOST_UNIFIED_MEMORY);
     device->has_double = lcl_has_extension(device, "cl_khr_fp64");
     device->flush_runs_commands = strcmp(platform->name, "Oclgrind") == 0;

@@ -20,6 +20,8 @@ struct lcl_device {
     size_t local_bytes, global_bytes, max_allocation, base_alignment;
     bool shares_host_memory, has_double;
     bool flush_runs_commands; /* so a flush behind a closed gate would never return */
+    /* PoCL-Remote, which ignores a sub-buffer's origin and the host's pitches in a rectangle. */
+    bool is_remote;
 };
 
 extern const struct lcl_class lcl_device_class;
