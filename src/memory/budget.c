@@ -32,6 +32,12 @@ bool lcl_pace_collector(lua_State *L, size_t bytes, bool fast) {
     return true;
 }
 
+void lcl_collect_instead_of_copying(lua_State *L, size_t bytes, const struct lcl_device *device) {
+    if (bytes < LCL_MIB || lua_gc(L, LUA_GCISRUNNING) != 1) return;
+    size_t heap = (size_t)lua_gc(L, LUA_GCCOUNT) * LCL_KIB;
+    if (heap * (device->shares_host_memory ? 16 : 512) < bytes) lua_gc(L, LUA_GCCOLLECT);
+}
+
 static void set_count(lua_State *L, const char *key, size_t count) {
     lua_pushinteger(L, (lua_Integer)count);
     lua_setfield(L, -2, key);

@@ -2,7 +2,7 @@
 #ifndef LCL_MEMORY_BUDGET_H
 #define LCL_MEMORY_BUDGET_H
 
-#include "base/object.h"
+#include "runtime/device.h"
 
 void lcl_count_allocation(struct lcl_state *state, size_t bytes);
 void lcl_count_release(struct lcl_state *state, size_t bytes);
@@ -11,6 +11,9 @@ void lcl_count_release(struct lcl_state *state, size_t bytes);
  * returns true if it did. `fast` is for memory that a GPU fills in far less time than Lua takes to
  * collect, which earns a larger allowance. */
 bool lcl_pace_collector(lua_State *L, size_t bytes, bool fast);
+
+/* Collects, if that takes less time than `device` needs to copy `bytes` that may be garbage. */
+void lcl_collect_instead_of_copying(lua_State *L, size_t bytes, const struct lcl_device *device);
 
 extern const luaL_Reg lcl_budget_functions[];
 

@@ -83,16 +83,16 @@ void lcl_push_scalar(lua_State *L, enum lcl_scalar scalar, const void *in) {
     push_number(L, scalar, in);
 }
 
-static const char *show_path(lua_State *L, const struct lcl_path *path) {
+const char *lcl_show_path(lua_State *L, const struct lcl_path *path) {
     if (!path->parent) return path->name;
-    const char *parent = show_path(L, path->parent);
+    const char *parent = lcl_show_path(L, path->parent);
     return path->name ? lcl_format(L, "%s.%s", parent, path->name)
                       : lcl_format(L, "%s[%zu]", parent, path->position);
 }
 
 _Noreturn static void refuse_scalar(lua_State *L, int index, enum lcl_scalar scalar,
                                     const struct lcl_path *path) {
-    const char *name = lcl_scalar_type(scalar)->name, *where = show_path(L, path);
+    const char *name = lcl_scalar_type(scalar)->name, *where = lcl_show_path(L, path);
     if (lua_type(L, index) != LUA_TNUMBER)
         lcl_expected(L, index, where, lcl_format(L, "a number for %s", name));
     bool wide = scalar == LCL_ULONG;
@@ -138,19 +138,19 @@ void lcl_pack_list(lua_State *L, int index, const struct lcl_type *type, void *o
 void lcl_pack_exactly(lua_State *L, int index, const struct lcl_type *type, void *out, size_t count,
                       const struct lcl_path *path) {
     if (!lua_istable(L, index))
-        lcl_expected(L, index, show_path(L, path),
+        lcl_expected(L, index, lcl_show_path(L, path),
                      lcl_format(L, "a table of %zu %s values", count, type->name));
     lua_Integer length = luaL_len(L, index);
     if (length != (lua_Integer)count)
-        lcl_error(L, "%s: expected %zu %s values, got %lld", show_path(L, path), count, type->name,
-                  length);
+        lcl_error(L, "%s: expected %zu %s values, got %lld", lcl_show_path(L, path), count,
+                  type->name, length);
     lcl_pack_list(L, index, type, out, count, path);
 }
 
 static void pack_struct(lua_State *L, int index, const struct lcl_struct *record, char *out,
                         const struct lcl_path *path) {
     if (!lua_istable(L, index))
-        lcl_expected(L, index, show_path(L, path),
+        lcl_expected(L, index, lcl_show_path(L, path),
                      lcl_format(L, "a table for %s", record->type.name));
     luaL_checkstack(L, 2, NULL);
     memset(out, 0, record->type.size);

@@ -11,6 +11,8 @@ struct lcl_path {
     size_t position;
 };
 
+const char *lcl_show_path(lua_State *L, const struct lcl_path *path);
+
 /* Stores the number at `index`, unless it is no number or `scalar` cannot hold it. Never raises. */
 bool lcl_pack_scalar(lua_State *L, int index, enum lcl_scalar scalar, void *out);
 void lcl_push_scalar(lua_State *L, enum lcl_scalar scalar, const void *in);
