@@ -1,4 +1,5 @@
 /* The module's entry points: they register every class and function. */
+#include "array/module.h"
 #include "base/call.h"
 #include "base/metatable.h"
 #include "memory/budget.h"
@@ -37,6 +38,20 @@ static void register_classes(lua_State *L) {
     }
 }
 
+/* A module is made once for each lua_State, however often it is required. */
+static int open_once(lua_State *L, const char *name, lua_CFunction make) {
+    if (lua_getfield(L, LUA_REGISTRYINDEX, name) != LUA_TNIL) return 1;
+    lcl_push_function(L, make, NULL, 0);
+    lua_call(L, 0, 1);
+    lua_pushvalue(L, -1);
+    lua_setfield(L, LUA_REGISTRYINDEX, name);
+    return 1;
+}
+
+static int open_array(lua_State *L) {
+    return open_once(L, "opencl.core.array", lcl_make_array_module);
+}
+
 /* The public functions are in the field `api`; the rest serves the Lua layer. */
 static int make_core(lua_State *L) {
     static const luaL_Reg *const public[] = {
@@ -54,6 +69,8 @@ static int make_core(lua_State *L) {
 
     lua_newtable(L);
     lcl_open_scopes(L);
+    lua_pushcfunction(L, open_array);
+    lua_setfield(L, -2, "open_array");
     lcl_set_functions(L, lcl_notify_functions, NULL);
     lcl_set_functions(L, lcl_recorder_functions, NULL);
     lua_newtable(L);
@@ -63,16 +80,6 @@ static int make_core(lua_State *L) {
     lua_pushlightuserdata(L, NULL);
     lua_setfield(L, -2, "null");
     lua_setfield(L, -2, "api");
-    return 1;
-}
-
-/* A module is made once for each lua_State, however often it is required. */
-static int open_once(lua_State *L, const char *name, lua_CFunction make) {
-    if (lua_getfield(L, LUA_REGISTRYINDEX, name) != LUA_TNIL) return 1;
-    lcl_push_function(L, make, NULL, 0);
-    lua_call(L, 0, 1);
-    lua_pushvalue(L, -1);
-    lua_setfield(L, LUA_REGISTRYINDEX, name);
     return 1;
 }
 

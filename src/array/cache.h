@@ -1,0 +1,48 @@
+/* Each context's built array programs, found by a key of numbers. The least recently used go. */
+#ifndef LCL_ARRAY_CACHE_H
+#define LCL_ARRAY_CACHE_H
+
+#include "program/source.h"
+#include "runtime/queue.h"
+
+enum { LCL_CACHED_PROGRAMS = 256, LCL_KERNELS_IN_PROGRAM = 8 };
+
+struct lcl_cached {
+    struct lcl_object object;
+    struct lcl_link by_use, in_bucket;
+    cl_program program;
+    char *expression; /* what was fused into it, or NULL */
+    struct lcl_cached_kernel {
+        const char *name;
+        char *title; /* for cl.profile and errors */
+        cl_kernel handle;
+    } kernels[LCL_KERNELS_IN_PROGRAM];
+    size_t key_length;
+    uint64_t key[];
+};
+
+/* Both give pinned entries. `expression` may be NULL. */
+struct lcl_cached *lcl_cache_find(lua_State *L, struct lcl_context *context, const uint64_t *key,
+                                  size_t length);
+struct lcl_cached *lcl_cache_build(lua_State *L, struct lcl_context *context, const uint64_t *key,
+                                   size_t length, struct lcl_source *source,
+                                   const char *expression);
+
+/* `name` must be a constant string. `shown` starts its title. */
+const struct lcl_cached_kernel *lcl_cached_kernel(lua_State *L, struct lcl_cached *cached,
+                                                  const char *name, const char *shown);
+
+/* What algorithms choose their variants by. */
+struct lcl_tuning {
+    bool gpu;     /* wants many work-items that read side by side; else few, with long loops */
+    bool nvidia;  /* takes inline PTX, and its running work-groups all make progress */
+    bool wide;    /* index with 64 bits even where 32 would do */
+    size_t units; /* compute units */
+    size_t group; /* a good work-group size, a power of two: 1 unless `gpu` */
+};
+
+/* For testing one device's code on another, LUA_OPENCL_ARRAY_STYLE may hold the words "gpu", "cpu"
+ * and "wide". It is read when a context first runs array work. */
+struct lcl_tuning lcl_tuning(lua_State *L, const struct lcl_queue *queue);
+
+#endif

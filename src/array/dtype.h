@@ -1,0 +1,55 @@
+/* The element types of arrays, and NumPy's rules for mixing them. */
+#ifndef LCL_ARRAY_DTYPE_H
+#define LCL_ARRAY_DTYPE_H
+
+#include "runtime/context.h"
+#include "types/convert.h"
+
+/* An array's type is a scalar other than half. Bool, stored as a uchar 0 or 1, has byte's place. */
+#define LCL_BOOL LCL_BYTE
+
+static inline bool lcl_is_float(enum lcl_scalar type) {
+    return type == LCL_FLOAT || type == LCL_DOUBLE;
+}
+
+static inline bool lcl_is_signed(enum lcl_scalar type) {
+    return type <= LCL_ULONG && type % 2 == 0;
+}
+
+static inline const struct lcl_type *lcl_stored_type(enum lcl_scalar type) {
+    return lcl_scalar_type(type == LCL_BOOL ? LCL_UCHAR : type);
+}
+
+static inline size_t lcl_dtype_size(enum lcl_scalar type) {
+    return lcl_scalar_type(type)->size;
+}
+
+/* Its name in Lua, and in OpenCL C. */
+const char *lcl_dtype_name(enum lcl_scalar type);
+static inline const char *lcl_c_name(enum lcl_scalar type) {
+    return lcl_stored_type(type)->name;
+}
+
+/* The signed integer of the same size; the unsigned one follows it. */
+enum lcl_scalar lcl_signed_twin(enum lcl_scalar type);
+
+/* Double, or float where a device of the context lacks it. */
+enum lcl_scalar lcl_widest_float(const struct lcl_context *context);
+
+/* Raises for double on a device without it. */
+void lcl_require_dtype(lua_State *L, enum lcl_scalar type, const struct lcl_context *context);
+enum lcl_scalar lcl_check_dtype(lua_State *L, int index, const struct lcl_context *context);
+
+enum lcl_scalar lcl_promote(enum lcl_scalar a, enum lcl_scalar b,
+                            const struct lcl_context *context);
+
+/* The type in which sums and products of this one are taken. */
+enum lcl_scalar lcl_sum_type(enum lcl_scalar type);
+
+/* One element, in the low bytes of a number. Booleans count as 0 and 1. */
+bool lcl_to_element(lua_State *L, int index, enum lcl_scalar type, uint64_t *bits);
+uint64_t lcl_check_element(lua_State *L, int index, enum lcl_scalar type,
+                           const struct lcl_path *path);
+void lcl_push_element(lua_State *L, enum lcl_scalar type, const void *in);
+
+#endif

@@ -1,0 +1,118 @@
+#include "array/expression.h"
+
+#include "base/arguments.h"
+
+static struct lcl_node *operate(lua_State *L, struct lcl_context *context,
+                                const struct lcl_operation *operation, enum lcl_scalar type,
+                                struct lcl_node *const *inputs) {
+    struct lcl_node *node = lcl_branch(L, context, type, inputs, operation->arity);
+    node->operation = operation;
+    return node;
+}
+
+struct lcl_node *lcl_convert(lua_State *L, struct lcl_context *context, struct lcl_node *node,
+                             enum lcl_scalar type) {
+    return node->view.type == type ? node : operate(L, context, &lcl_conversion, type, &node);
+}
+
+struct lcl_node *lcl_expand(lua_State *L, struct lcl_context *context, struct lcl_node *node,
+                            const struct lcl_shape *shape) {
+    if (lcl_same_shape(&node->view.shape, shape)) return node;
+    lcl_check_broadcasts_to(L, &node->view.shape, shape);
+    enum lcl_scalar type = node->view.type;
+    struct lcl_node *expanded = node->kind == LCL_CONSTANT
+                                    ? lcl_constant(L, type, node->bits)
+                                    : operate(L, context, &lcl_conversion, type, &node);
+    expanded->view.shape = *shape;
+    return expanded;
+}
+
+static bool is_test(const struct lcl_operation *operation) {
+    return operation->rule == LCL_TESTS || operation->rule == LCL_TESTS_REAL;
+}
+
+static enum lcl_scalar promoted_type(lua_State *L, const struct lcl_context *context,
+                                     const struct lcl_operation *operation,
+                                     const struct lcl_term *terms) {
+    enum lcl_scalar type = LCL_BOOL;
+    unsigned first = operation->rule == LCL_CHOOSES;
+    for (unsigned i = first; i < operation->arity; i++)
+        if (terms[i].node) type = lcl_promote(type, terms[i].node->view.type, context);
+    for (unsigned i = first; i < operation->arity; i++) {
+        if (terms[i].node || lua_isboolean(L, terms[i].index) || lcl_is_float(type)) continue;
+        uint64_t bits;
+        if (!lua_isinteger(L, terms[i].index))
+            type = lcl_widest_float(context);
+        else if (type == LCL_BOOL ||
+                 (is_test(operation) && !lcl_to_element(L, terms[i].index, type, &bits)))
+            type = LCL_LONG; /* comparing with a number that is out of range has an answer */
+    }
+    return type;
+}
+
+static enum lcl_scalar working_type(const struct lcl_context *context, enum lcl_type_rule rule,
+                                    enum lcl_scalar type) {
+    if (lcl_is_float(type)) return type;
+    switch (rule) {
+    case LCL_NUMERIC: return type == LCL_BOOL ? LCL_CHAR : type;
+    case LCL_QUOTIENT: return lcl_widest_float(context);
+    case LCL_REAL:
+    case LCL_TESTS_REAL: return lcl_promote(type, LCL_FLOAT, context);
+    default: return type;
+    }
+}
+
+static struct lcl_node *typed_term(lua_State *L, struct lcl_context *context,
+                                   const struct lcl_term *term, enum lcl_scalar type) {
+    if (term->node) return lcl_convert(L, context, term->node, type);
+    return lcl_constant(
+        L, type, lcl_check_element(L, term->index, type, &(struct lcl_path){.name = "operand"}));
+}
+
+/* No type holds both a signed integer and a ulong, but they can still be compared exactly. */
+static struct lcl_node *compare_mixed(lua_State *L, struct lcl_context *context,
+                                      const struct lcl_operation *operation,
+                                      const struct lcl_term *terms) {
+    if (operation->rule != LCL_TESTS || !terms[0].node || !terms[1].node) return NULL;
+    unsigned side = terms[0].node->view.type == LCL_ULONG;
+    struct lcl_node *with_sign = terms[side].node;
+    if (terms[!side].node->view.type != LCL_ULONG || !lcl_is_signed(with_sign->view.type))
+        return NULL;
+    struct lcl_term unsigned_terms[2] = {terms[0], terms[1]};
+    unsigned_terms[side].node = lcl_convert(L, context, with_sign, LCL_ULONG);
+    enum lcl_operator which = (enum lcl_operator)(operation - lcl_operations);
+    bool if_negative =
+        which == LCL_NOT_EQUAL || (side ? which >= LCL_GREATER : which <= LCL_LESS_EQUAL);
+    struct lcl_node *negative =
+        lcl_apply(L, context, LCL_LESS, with_sign, lcl_constant(L, with_sign->view.type, 0), NULL);
+    return lcl_apply(L, context, LCL_WHERE, negative, lcl_constant(L, LCL_BOOL, if_negative),
+                     lcl_apply_terms(L, context, operation, unsigned_terms));
+}
+
+struct lcl_node *lcl_apply_terms(lua_State *L, struct lcl_context *context,
+                                 const struct lcl_operation *operation,
+                                 const struct lcl_term *terms) {
+    struct lcl_node *inputs[3], *mixed = compare_mixed(L, context, operation, terms);
+    if (mixed) return mixed;
+    enum lcl_scalar type =
+        working_type(context, operation->rule, promoted_type(L, context, operation, terms));
+    if (!*lcl_operation_code(operation, type, type))
+        lcl_error(L, "'%s' is not defined for %s arrays; %s",
+                  operation->symbol ? operation->symbol : operation->name, lcl_dtype_name(type),
+                  type == LCL_BOOL ? "use ~ for not and xor, or :astype" : "it takes integers");
+    for (unsigned i = 0; i < operation->arity; i++)
+        inputs[i] = typed_term(L, context, &terms[i],
+                               operation->rule == LCL_CHOOSES && i == 0 ? LCL_BOOL : type);
+    if (operation == &lcl_operations[LCL_POWER] && !terms[1].node &&
+        lua_tonumber(L, terms[1].index) == 2) {
+        operation = &lcl_operations[LCL_MULTIPLY]; /* exact, and many times as fast */
+        inputs[1] = inputs[0];
+    }
+    return operate(L, context, operation, is_test(operation) ? LCL_BOOL : type, inputs);
+}
+
+struct lcl_node *lcl_apply(lua_State *L, struct lcl_context *context, enum lcl_operator which,
+                           struct lcl_node *a, struct lcl_node *b, struct lcl_node *c) {
+    return lcl_apply_terms(L, context, &lcl_operations[which],
+                           (struct lcl_term[]){{a, 0}, {b, 0}, {c, 0}});
+}

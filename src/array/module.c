@@ -1,0 +1,34 @@
+#include "array/module.h"
+
+#include "array/algorithms/algorithms.h"
+#include "array/array.h"
+#include "base/call.h"
+#include "base/metatable.h"
+
+int lcl_make_array_module(lua_State *L) {
+    static const luaL_Reg *const makers[] = {lcl_make_functions, lcl_custom_functions,
+                                             LCL_ALGORITHM_MAKERS};
+    static const luaL_Reg *const methods[] = {lcl_view_functions, lcl_look_functions,
+                                              lcl_change_functions, lcl_elementwise_functions,
+                                              LCL_ALGORITHM_METHODS};
+    enum { MEMBERS = 1, METATABLE, MODULE };
+    lua_settop(L, 0);
+    lcl_register(L, &lcl_array_class);
+    const struct lcl_state *state = lcl_state(L);
+    lua_rawgeti(L, LUA_REGISTRYINDEX, state->kinds[state->kind_count - 1].metatable_ref);
+    lua_newtable(L);
+    lcl_open_operations(L, METATABLE, MODULE);
+    for (size_t i = 0; i < LCL_COUNT(methods); i++) lcl_set_functions(L, methods[i], "array.");
+    for (lua_pushnil(L); lua_next(L, MODULE); lua_rawset(L, MEMBERS)) {
+        lua_pushvalue(L, -2);
+        lua_insert(L, -2);
+    }
+    for (size_t i = 0; i < LCL_COUNT(makers); i++) lcl_set_functions(L, makers[i], "array.");
+    /* Every method is also a function of the module. */
+    lua_getfield(L, MEMBERS, "release");
+    lua_setfield(L, MODULE, "release");
+    lua_getfield(L, MEMBERS, "info");
+    lua_setfield(L, MODULE, "info");
+    lcl_seed_randomly(L);
+    return 1;
+}

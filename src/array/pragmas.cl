@@ -1,0 +1,5 @@
+/* Each step of an expression rounds to its type, as it would if it were not fused. */
+#pragma OPENCL FP_CONTRACT OFF
+#ifdef cl_khr_fp64
+#pragma OPENCL EXTENSION cl_khr_fp64 : enable
+#endif
