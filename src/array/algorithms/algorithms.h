@@ -6,9 +6,12 @@
 
 extern const luaL_Reg lcl_random_makers[];
 extern const luaL_Reg lcl_reduce_methods[];
+extern const luaL_Reg lcl_sort_methods[], lcl_matmul_methods[];
+extern const luaL_Reg lcl_npy_makers[], lcl_npy_methods[];
 
-#define LCL_ALGORITHM_MAKERS lcl_random_makers
-#define LCL_ALGORITHM_METHODS lcl_reduce_methods
+#define LCL_ALGORITHM_MAKERS lcl_random_makers, lcl_npy_makers
+#define LCL_ALGORITHM_METHODS                                                                      \
+    lcl_reduce_methods, lcl_sort_methods, lcl_matmul_methods, lcl_npy_methods
 
 void lcl_seed_randomly(lua_State *L);
 

@@ -1,0 +1,127 @@
+local array = require "opencl.array"
+local cl = require "opencl"
+local support = require "spec.support"
+
+local function needs_clblast()
+  support.needs "speed"
+  if not package.loadlib("libclblast.so.1", "*") then pending "CLBlast is not installed" end
+end
+
+-- Small whole numbers, so that every order of summing gives the same result.
+local function matrix(random, rows, columns)
+  return support.list(rows, function()
+    return support.list(columns, function() return random(-9, 9) end)
+  end)
+end
+
+local function product(a, b)
+  return support.list(#a, function(i)
+    return support.list(#b[1], function(j)
+      local sum = 0
+      for k = 1, #b do
+        sum = sum + a[i][k] * b[k][j]
+      end
+      return sum
+    end)
+  end)
+end
+
+-- Each makes an array of these lengths, laid out in another way.
+local LAYOUTS = {
+  function(new, m, n) return new(m, n) end,
+  function(new, m, n) return new(n, m):transpose() end,
+  function(new, m, n) return new(m + 2, n + 3):slice({2, m + 1}, {3, n + 2}) end,
+  function(new, m, n) return new(n + 1, m + 2):slice({2, n + 1}, {2, m + 1}):transpose() end,
+  function(new, m, n) return new(2 * m, 2 * n):slice({1, -1, 2}, {1, -1, 2}) end,
+  function(new, m, n) return new(m, n):slice({m, 1, -1}, true) end,
+}
+
+describe("matmul", function()
+  local random = support.random(1)
+  local function new(m, n) return array.new("float", matrix(random, m, n)) end
+
+  it("multiplies matrices in every layout, thin ones too", function()
+    needs_clblast()
+    for _, size in ipairs{{5, 7, 3}, {1, 4, 6}, {6, 4, 1}, {3, 1, 4}, {1, 5, 1}} do
+      for _, left in ipairs(LAYOUTS) do
+        for _, right in ipairs(LAYOUTS) do
+          local a, b = left(new, size[1], size[2]), right(new, size[2], size[3])
+          assert.same(product(a:totable(), b:totable()), a:matmul(b):totable())
+        end
+      end
+    end
+  end)
+
+  it("takes a vector on either side, and gives a number for two", function()
+    needs_clblast()
+    local a = array.new("float", {{1, 2, 3}, {4, 5, 6}})
+    assert.same({-2, -2}, a:matmul(array.new("float", {1, 0, -1})):totable())
+    assert.same({9, 12, 15}, array.new("float", {1, 2}):matmul(a):totable())
+    assert.same({22, 29, 36}, a:slice(true, 2):matmul(a):totable())
+    assert.equal(32, a[1]:matmul(a[2]))
+  end)
+
+  it("takes expressions, and promotes types", function()
+    needs_clblast()
+    local a = array.new("float", {{1, 2}, {3, 4}})
+    local result = (a + 1):matmul(array.new("short", {{1, 0}, {0, -1}}))
+    assert.equal("float", result.type)
+    assert.same({{2, -3}, {4, -5}}, result:totable())
+  end)
+
+  it("works in double precision", function()
+    needs_clblast()
+    support.needs "fp64"
+    local a = array.new("double", {{1, 0x1p-40}, {2, 0x1p-45}})
+    assert.same({1 + 0x1p-40, 2 + 0x1p-45}, a:matmul(array.new("float", {1, 1})):totable())
+  end)
+
+  it("is not spoilt by NaN in reused memory", function()
+    needs_clblast()
+    local a = new(4, 4)
+    for _, b in ipairs{new(4, 1), new(4, 4)} do
+      array.full("float", b.shape, 0 / 0):eval():release()
+      assert.same(product(a:totable(), b:totable()), a:matmul(b):totable())
+    end
+  end)
+
+  it("runs in order on an out-of-order queue", function()
+    needs_clblast()
+    support.needs "out_of_order"
+    local _ <close> = cl.use(cl.queue{out_of_order = true})
+    local a, b = matrix(random, 60, 50), matrix(random, 50, 60)
+    local x = array.new("float", a)
+    local result = x:matmul(array.new("float", b)):matmul(x)
+    x:assign(0)
+    assert.same(product(product(a, b), a), result:totable())
+  end)
+
+  it("gives zeros or nothing for empty arrays", function()
+    needs_clblast()
+    local function zeros(m, n) return array.zeros("float", {m, n}) end
+    assert.same({{0, 0}, {0, 0}}, zeros(2, 0):matmul(zeros(0, 2)):totable())
+    assert.same({0, 2}, zeros(0, 3):matmul(zeros(3, 2)).shape)
+  end)
+
+  it("refuses what it cannot multiply", function()
+    local a = new(2, 3)
+    support.raises(function() a:matmul(new(4, 5)) end, 2, 3, 4, 5)
+    support.raises(function() a:matmul(array.zeros("float", {3, 1, 1})) end, "3 axes")
+    support.raises(function() a:matmul(2) end, "array")
+    support.raises(function()
+      array.zeros("int", {2, 2}):matmul(array.zeros("int", {2, 2}))
+    end, "int", "astype")
+    local foreign = cl.with(cl.context(), array.zeros, "float", {3, 2})
+    support.raises(function() a:matmul(foreign) end, "context")
+  end)
+
+  it("says what to install where CLBlast does not load, and all else works", function()
+    local folder <close> = support.folder()
+    folder:write("libclblast.so.1", "not a library")
+    local path = folder.path .. ":" .. (os.getenv "LD_LIBRARY_PATH" or "")
+    local output = support.output([[
+      local a = require "opencl.array".new("float", {{1, 2}, {3, 4}})
+      print(select(2, pcall(a.matmul, a, a)), a:get(2, 1))]], {env = {LD_LIBRARY_PATH = path}})
+    assert.matches("libclblast%-dev.*\t3%.0$", output)
+  end)
+end)

@@ -1,0 +1,199 @@
+/* sort and argsort. Every variant sorts the rows of a packed array, and is stable. */
+#include "array/algorithms/algorithms.h"
+
+#include "array/array.h"
+#include "array/job.h"
+#include "base/arguments.h"
+
+extern const char lcl_sort_cl[], lcl_sort_merge_cl[], lcl_sort_radix_cl[], lcl_sort_serial_cl[];
+
+enum { MERGE_TILE_BITS = 10, MERGE_TILE = 1 << MERGE_TILE_BITS };
+
+/* The radix sort counts a row and its padding in 30 bits. */
+enum { RADIX_LIMIT = (1 << 30) - (1 << 16) };
+
+/* The items as they stand at some stage, with their positions in an argsort. */
+struct stage {
+    struct lcl_block *items, *positions;
+    size_t offset;
+};
+
+struct sorter {
+    struct lcl_job job;
+    size_t rows, length, item_size;
+    bool indexed;
+    struct stage input, result;
+};
+
+/* The arguments for MOVE in sort.cl. */
+#define MOVE(sorter, from, to)                                                                     \
+    LCL_IN((from).items), LCL_IN((from).positions), LCL_VALUE(cl_ulong, (from).offset),            \
+        LCL_OUT((to).items), LCL_OUT((to).positions), LCL_VALUE(cl_uint, (sorter)->length)
+
+static struct lcl_block *new_block(const struct sorter *s, size_t size) {
+    return lcl_pooled_block(s->job.L, s->job.route.queue, size);
+}
+
+static struct stage new_stage(const struct sorter *s) {
+    size_t size = s->rows * s->length;
+    return (struct stage){new_block(s, size * s->item_size),
+                          s->indexed ? new_block(s, size * sizeof(cl_long)) : NULL, 0};
+}
+
+static unsigned bits_to_count(size_t n) {
+    unsigned bits = 0;
+    while ((size_t)1 << bits < n) bits++;
+    return bits;
+}
+
+static void merge_sort(struct sorter *s) {
+    struct lcl_job *job = &s->job;
+    size_t group = job->tuning.group, tiles = lcl_divide_up(s->length, MERGE_TILE);
+    unsigned span_bits = LCL_MIN(bits_to_count(s->length), MERGE_TILE_BITS);
+    unsigned merges = bits_to_count(tiles);
+    lcl_job_define(job, "GROUP", (int64_t)group);
+    lcl_job_define(job, "TILE", MERGE_TILE);
+    LCL_JOB_BUILD(job, 1, lcl_sort_cl, lcl_sort_merge_cl);
+
+    struct stage stages[2] = {s->result, merges ? new_stage(s) : s->result};
+    LCL_JOB_RUN_PLAIN(job, "sort_tiles", lcl_divide_up(s->rows, MERGE_TILE >> span_bits) * tiles,
+                      group, MOVE(s, s->input, stages[merges % 2]), LCL_VALUE(cl_uint, tiles),
+                      LCL_VALUE(cl_uint, span_bits), LCL_VALUE(cl_ulong, s->rows));
+    for (size_t width = MERGE_TILE; merges > 0; merges--, width *= 2)
+        LCL_JOB_RUN_PLAIN(job, "merge_runs", s->rows * tiles, group,
+                          MOVE(s, stages[merges % 2], stages[(merges - 1) % 2]),
+                          LCL_VALUE(cl_uint, tiles), LCL_VALUE(cl_uint, width));
+}
+
+static void radix_sort(struct sorter *s) {
+    /* Tiles are as large as local memory allows, unless that would leave units idle. */
+    enum { DIGITS = 256, TILE_BYTES = 36 << 10, MOST_ITEMS = 36, FEWER_ITEMS = 16, LONG = 1 << 20 };
+    enum { COUNTED_AT_ONCE = 8 * DIGITS, GROUPS_IN_UNIT = 8 };
+    struct lcl_job *job = &s->job;
+    size_t items = TILE_BYTES / DIGITS / (s->item_size + (s->indexed ? sizeof(cl_uint) : 0));
+    items = LCL_MIN(items, s->length < LONG ? FEWER_ITEMS : MOST_ITEMS);
+    lcl_job_define(job, "DIGITS", DIGITS);
+    lcl_job_define(job, "ITEMS", (int64_t)items);
+    LCL_JOB_BUILD(job, 1, lcl_sort_cl, lcl_sort_radix_cl);
+
+    size_t passes = s->item_size, tiles = lcl_divide_up(s->length, items * DIGITS);
+    size_t reports_at = (1 + s->rows * passes) * DIGITS;
+    size_t words = reports_at + s->rows * tiles * DIGITS;
+    size_t parts = LCL_MIN(lcl_divide_up(s->length, COUNTED_AT_ONCE),
+                           lcl_divide_up(GROUPS_IN_UNIT * job->tuning.units, s->rows));
+    struct lcl_block *state = new_block(s, words * sizeof(cl_uint));
+    LCL_JOB_RUN_PLAIN(job, "clear", words / DIGITS, DIGITS, LCL_OUT(state));
+    LCL_JOB_RUN_PLAIN(job, "count_digits", s->rows * parts, DIGITS, LCL_IN(s->input.items),
+                      LCL_VALUE(cl_ulong, s->input.offset), LCL_VALUE(cl_uint, s->length),
+                      LCL_VALUE(cl_uint, parts), LCL_IN_OUT(state));
+    struct stage stages[2] = {s->result, passes > 1 ? new_stage(s) : s->result}, from = s->input;
+    for (size_t pass = 0; pass < passes; pass++) {
+        struct stage to = stages[(passes - 1 - pass) % 2];
+        LCL_JOB_RUN_PLAIN(job, "scatter", s->rows * tiles, DIGITS, MOVE(s, from, to),
+                          LCL_VALUE(cl_uint, tiles), LCL_VALUE(cl_uint, pass), LCL_IN_OUT(state),
+                          LCL_VALUE(cl_ulong, reports_at));
+        from = to;
+    }
+}
+
+enum { BUCKETS = 256, LONGEST_LIST = 1 << 18, SHORTEST_SHARE = 1 << 15 };
+
+/* Splits each row into buckets, in the result. Returns where they start and end. */
+static struct lcl_block *partition(struct sorter *s) {
+    size_t parts =
+        LCL_MIN(s->length / SHORTEST_SHARE, lcl_divide_up(4 * s->job.tuning.units, s->rows));
+    struct lcl_block *counts = new_block(s, s->rows * parts * BUCKETS * sizeof(cl_uint));
+    struct lcl_block *bounds = new_block(s, (s->rows * BUCKETS + 1) * sizeof(cl_ulong));
+    for (unsigned moving = 0; moving < 2; moving++)
+        LCL_JOB_RUN_PLAIN(&s->job, "partition", s->rows * parts, 1, MOVE(s, s->input, s->result),
+                          LCL_IN_OUT(counts), LCL_OUT(bounds), LCL_VALUE(cl_uint, parts),
+                          LCL_VALUE(cl_uint, moving));
+    return bounds;
+}
+
+static void serial_sort(struct sorter *s) {
+    struct lcl_job *job = &s->job;
+    lcl_job_define(job, "BUCKETS", BUCKETS);
+    LCL_JOB_BUILD(job, 1, lcl_sort_cl, lcl_sort_serial_cl);
+    struct lcl_block *bounds = s->length > LONGEST_LIST ? partition(s) : NULL;
+    size_t lists = bounds ? s->rows * BUCKETS : s->rows;
+    size_t shares = LCL_MIN(lcl_divide_up(s->rows * s->length, SHORTEST_SHARE), lists);
+    struct stage spare = new_stage(s);
+    LCL_JOB_RUN_PLAIN(job, "sort_lists", LCL_MIN(shares, 16 * job->tuning.units), 1,
+                      MOVE(s, s->input, s->result), LCL_OUT(spare.items), LCL_OUT(spare.positions),
+                      LCL_IN(bounds), LCL_VALUE(cl_ulong, lists));
+}
+
+/* `view` is packed and not empty. */
+static struct lcl_block *sort_rows(lua_State *L, struct lcl_queue *queue,
+                                   const struct lcl_view *view, bool indexed) {
+    struct sorter s;
+    lcl_job_begin(L, &s.job, queue);
+    s.length = view->shape.length[view->shape.rank - 1];
+    s.rows = lcl_size_of(&view->shape) / s.length;
+    s.item_size = lcl_dtype_size(view->type);
+    s.indexed = indexed;
+    s.input = (struct stage){view->block, NULL, (size_t)view->layout.offset};
+    s.result = new_stage(&s);
+    s.job.title = indexed ? "argsort" : "sort";
+    lcl_job_define_text(&s.job, "ITEM", lcl_c_name(lcl_signed_twin(view->type) + 1));
+    lcl_job_define(&s.job, "KIND",
+                   lcl_is_float(view->type)    ? 'f'
+                   : lcl_is_signed(view->type) ? 'i'
+                                               : 'u');
+    lcl_job_define(&s.job, "INDEXED", indexed);
+    /* A radix sort takes a launch for each byte of an item, and a merge sort for each doubling. */
+    if (s.job.tuning.nvidia && s.length > MERGE_TILE * s.item_size && s.length < RADIX_LIMIT)
+        radix_sort(&s);
+    else if (s.job.tuning.gpu)
+        merge_sort(&s);
+    else
+        serial_sort(&s);
+    return indexed ? s.result.positions : s.result.items;
+}
+
+/* The elements with `axis` and the last one exchanged, packed. */
+static struct lcl_view exchange_axes(lua_State *L, struct lcl_queue *queue,
+                                     const struct lcl_view *view, unsigned axis) {
+    struct lcl_view turned = *view;
+    unsigned last = view->shape.rank - 1;
+    turned.shape.length[axis] = view->shape.length[last];
+    turned.shape.length[last] = view->shape.length[axis];
+    turned.layout.stride[axis] = view->layout.stride[last];
+    turned.layout.stride[last] = view->layout.stride[axis];
+    return lcl_is_packed(&turned) ? turned : lcl_compute(L, queue, lcl_leaf(L, &turned));
+}
+
+static int sort_along_axis(lua_State *L, bool indexed) {
+    struct lcl_array *array = lcl_self(L, &lcl_array_class);
+    if (array->shape.rank == 0) lcl_error(L, "an array of shape {} has no axis to sort along");
+    unsigned axis = array->shape.rank - 1;
+    if (lua_istable(L, 2) ? lcl_option(L, LCL_OPTIONS(L, 2, "axis"), "axis")
+                          : !lua_isnoneornil(L, 2))
+        axis = lcl_check_axis(L, lua_istable(L, 2) ? -1 : 2, &array->shape);
+    struct lcl_queue *queue = lcl_array_queue(L, array);
+    enum lcl_scalar type = indexed ? LCL_LONG : array->type;
+    if (lcl_size_of(&array->shape) == 0) {
+        struct lcl_view empty = lcl_new_view(L, queue, type, &array->shape);
+        return lcl_push_result(L, &empty);
+    }
+    if (array->shape.length[axis] > UINT32_MAX)
+        lcl_error(L, "axis %u has length %zu; the limit for sorting is %u", axis + 1,
+                  array->shape.length[axis], UINT32_MAX);
+
+    struct lcl_view view = lcl_array_view(L, array, queue);
+    view = exchange_axes(L, queue, &view, axis);
+    view = lcl_packed_view(sort_rows(L, queue, &view, indexed), type, &view.shape);
+    view = exchange_axes(L, queue, &view, axis);
+    return lcl_push_result(L, &view);
+}
+
+static int sort(lua_State *L) {
+    return sort_along_axis(L, false);
+}
+
+static int argsort(lua_State *L) {
+    return sort_along_axis(L, true);
+}
+
+const luaL_Reg lcl_sort_methods[] = {{"sort", sort}, {"argsort", argsort}, {NULL, NULL}};
