@@ -6,6 +6,7 @@
 
 BUSTED ?= $(shell command -v busted)
 SPEC ?= spec
+KERNEL_SPEC ?= spec/array
 OCLGRIND_ICD ?= $(firstword $(wildcard /usr/lib/oclgrind/liboclgrind-rt-icd.so /usr/lib*/liboclgrind-rt-icd.so))
 POCL7_PREFIX ?= build/drivers/pocl7
 INTEL_PREFIX ?= build/drivers/intel
@@ -15,33 +16,39 @@ SPEC_LINK = mkdir -p $(@D) && $(CC) -std=c11 -O2 -g -fPIC -shared -pthread $(WAR
 	$(LUA_CFLAGS) $(CPPFLAGS) $(CFLAGS) \
 	$(LDFLAGS) -Wl,-z,nodelete -o $@ $(filter %.c,$^)
 
-RUN_SPECS = OPENCL_LAYERS="$(abspath $(BUILD))/spec/layer.so" $(RUN) $(BUSTED) $(BUSTED_FLAGS) $(SPEC)
+RUN_SPECS = OPENCL_LAYERS="$(abspath $(BUILD))/spec/layer.so" $(RUN) $(BUSTED) $(BUSTED_FLAGS)
 
 .PHONY: run-specs spec-modules soak test-drivers test-oclgrind test-pocl7 test-intel
 
 run-specs:
-	@$(RUN_SPECS)
+	@$(RUN_SPECS) $(SPEC)
 
 soak: SPEC = $(wildcard spec/*/soak_spec.lua)
 soak: spec-modules
-	@SOAK=1 $(RUN_SPECS)
+	@SOAK=1 $(RUN_SPECS) $(SPEC)
 
 test-drivers: test test-oclgrind test-pocl7 test-intel
 
 # Oclgrind reports a race, an overrun or an uninitialised value on standard error, and carries on.
+# Its check for the last cannot follow images, optimised vectors or partial transfers (see
+# support/layer/shadow.c), so that has a pass of its own, over the library's kernels.
+ON_OCLGRIND = OCL_ICD_VENDORS="$(abspath $(BUILD))/oclgrind"
+OCLGRIND_LOG = $(BUILD)/oclgrind/errors.txt
+
 test-oclgrind: spec-modules
 	@test -n "$(OCLGRIND_ICD)" || { echo "Install oclgrind, or set OCLGRIND_ICD." >&2; exit 1; }
-	@mkdir -p build/drivers/oclgrind
-	@echo $(OCLGRIND_ICD) > build/drivers/oclgrind/oclgrind.icd
-	@OCL_ICD_VENDORS="$(CURDIR)/build/drivers/oclgrind" OCLGRIND_DATA_RACES=1 \
-		$(RUN_SPECS) 2> build/drivers/oclgrind.log
-	@! grep -m 5 -B 3 -A 6 'Kernel: ' build/drivers/oclgrind.log
+	@mkdir -p $(BUILD)/oclgrind
+	@echo $(OCLGRIND_ICD) > $(BUILD)/oclgrind/oclgrind.icd
+	@$(ON_OCLGRIND) OCLGRIND_DATA_RACES=1 $(RUN_SPECS) $(SPEC) 2> $(OCLGRIND_LOG)
+	@$(ON_OCLGRIND) OCLGRIND_UNINITIALIZED=1 OCLGRIND_BUILD_OPTIONS=-cl-opt-disable \
+		TEST_POSE="defined_buffers $$TEST_POSE" $(RUN_SPECS) $(KERNEL_SPEC) 2>> $(OCLGRIND_LOG)
+	@! grep -m 5 -B 3 -A 6 'Kernel: ' $(OCLGRIND_LOG)
 
 test-pocl7: spec-modules | $(POCL7_PREFIX)
-	@OCL_ICD_VENDORS="$(abspath $(POCL7_PREFIX))/etc/OpenCL/vendors" $(RUN_SPECS)
+	@OCL_ICD_VENDORS="$(abspath $(POCL7_PREFIX))/etc/OpenCL/vendors" $(RUN_SPECS) $(SPEC)
 
 test-intel: spec-modules | $(INTEL_PREFIX)
-	@OCL_ICD_VENDORS="$(abspath $(INTEL_PREFIX))/etc/OpenCL/vendors" $(RUN_SPECS)
+	@OCL_ICD_VENDORS="$(abspath $(INTEL_PREFIX))/etc/OpenCL/vendors" $(RUN_SPECS) $(SPEC)
 
 build/drivers/pocl7:
 	micromamba create -y -p "$(CURDIR)/$@" -c conda-forge pocl=7.1

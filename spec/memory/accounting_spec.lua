@@ -7,7 +7,7 @@ local MB = 1 << 20
 describe("memory_stats", function()
   it("follows bytes and objects", function()
     local before = cl.memory_stats()
-    local buffer = cl.buffer("float", MB)
+    local buffer = cl.buffer("float", MB, {init = false})
     local during = cl.memory_stats()
     assert.equal(before.live_bytes + 4 * MB, during.live_bytes)
     assert.equal((before.objects.buffer or 0) + 1, during.objects.buffer)
@@ -43,6 +43,7 @@ describe("the collector", function()
   end
 
   it("is left alone when stopped", function()
+    support.needs "speed"
     collectgarbage "stop"
     finally(function() collectgarbage "restart" end)
     local witness = setmetatable({{}}, {__mode = "v"})

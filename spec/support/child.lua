@@ -44,11 +44,11 @@ function child.run_file(path, options)
   local _, how, code = os.execute(("cd %s && exec %s </dev/null >%s 2>%s"):format(
     files.quote(options.folder or "."), command_line(path, options), files.quote(out),
     files.quote(err)))
-  return {
-    status = how == "signal" and 128 + code or code,
-    stdout = files.read(out),
-    stderr = files.read(err),
-  }
+  local stderr = files.read(err)
+  -- What Oclgrind finds in a child's kernels must be seen too.
+  if stderr:find "\tKernel: " then io.stderr:write(stderr) end
+  local status = how == "signal" and 128 + code or code
+  return {status = status, stdout = files.read(out), stderr = stderr}
 end
 
 function child.run(source, options)

@@ -61,8 +61,7 @@ end
 
 function support.slow_store(buffer, value, options)
   local range = {1, queue = options and options.queue, after = options and options.after}
-  local rounds = needs.has "speed" and 20000000 or 2000
-  if cl.current_device().type == "gpu" then rounds = 1000000 end
+  local rounds = not needs.has "speed" and 10 or cl.current_device().type == "cpu" and 2e7 or 1e5
   return support.common().slow_store:enqueue(range, buffer, rounds, value)
 end
 

@@ -3,12 +3,6 @@ package.path = "./?/init.lua;./?.lua;" .. package.path
 
 local busted = require "busted"
 local layer = require "spec.layer"
-
--- TEST_POSE="gpu 1.2" runs the specs as on such a device.
-for pose in (os.getenv "TEST_POSE" or ""):gmatch "%S+" do
-  layer.pose(pose)
-end
-
 local cl = require "opencl"
 local leaks = require "spec.support.leaks"
 require "spec.support"

@@ -153,13 +153,14 @@ static cl_int fail_command(cl_command_queue queue, cl_uint count, const cl_event
         return injected ? injected : status;                                                       \
     }
 
-#define COMMAND(version, name, ...)                                                                \
+#define COMMAND(version, name, ...) HOOKED_COMMAND(version, name, driver.name, __VA_ARGS__)
+#define HOOKED_COMMAND(version, name, target, ...)                                                 \
     static cl_int wrap_##name(cl_command_queue queue, PARAMS(__VA_ARGS__), WAIT_LIST) {            \
         cl_int status = fault_enter(#name, version);                                               \
         if (status) return status;                                                                 \
         if (fault_hits_command(#name) || ledger_any_failed(count, after))                          \
             return fail_command(queue, count, after, event);                                       \
-        status = driver.name(queue, ARGS(__VA_ARGS__), count, after, event);                       \
+        status = target(queue, ARGS(__VA_ARGS__), count, after, event);                            \
         return record_event(status, event, false);                                                 \
     }
 
@@ -215,12 +216,12 @@ static cl_int enqueue_svm_free(cl_command_queue queue, cl_uint pointer_count, vo
 #undef HOOKED
 #undef CREATE
 #undef COUNTED
-#undef COMMAND
+#undef HOOKED_COMMAND
 #undef MARKER
 #define MARKER(name) .name = wrap_##name,
 #define HOOKED(version, name, ...) MARKER(name)
 #define CREATE HOOKED
-#define COMMAND HOOKED
+#define HOOKED_COMMAND HOOKED
 #define COUNTED(name, kind, type) MARKER(clRetain##name) MARKER(clRelease##name)
 
 static const cl_icd_dispatch entry_points = {

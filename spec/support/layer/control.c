@@ -14,7 +14,8 @@
  *   layer.fired()           the name of the call that was made to fail, if one has been
  *   layer.cap([bytes])      allocations fail beyond this much live memory
  *   layer.reset()           cancels planned failures and the cap
- *   layer.pose(what)        "1.2", "no_fp64", "no_images" or "gpu"; say it before the first use
+ *   layer.pose(what)        "1.2", "no_fp64", "no_images", "gpu" or "defined_buffers" (shadow.c);
+ *                           say it before the first use, or list them in TEST_POSE
  *
  * With TEST_LAYER_REPORT set, it tells standard error at exit what was never released. */
 #include "layer.h"
@@ -22,6 +23,8 @@
 #include <lauxlib.h>
 #include <stdint.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 
 static int active(lua_State *L) {
     lua_pushboolean(L, layer_active);
@@ -91,10 +94,17 @@ static int reset(lua_State *L) {
     return 0;
 }
 
+static const char *const poses[] = {"1.2", "no_fp64", "no_images", "gpu", "defined_buffers", NULL};
+
 static int pose(lua_State *L) {
-    static const char *const names[] = {"1.2", "no_fp64", "no_images", "gpu", NULL};
-    layer_poses |= 1 << luaL_checkoption(L, 1, NULL, names);
+    layer_poses |= 1 << luaL_checkoption(L, 1, NULL, poses);
     return 0;
+}
+
+__attribute__((constructor)) static void pose_from_environment(void) {
+    const char *wanted = getenv("TEST_POSE");
+    for (int i = 0; wanted && poses[i]; i++)
+        if (strstr(wanted, poses[i])) layer_poses |= 1 << i;
 }
 
 int luaopen_spec_layer(lua_State *L) {

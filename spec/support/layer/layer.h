@@ -7,7 +7,14 @@
 #include <stdbool.h>
 
 enum kind { DEVICE, CONTEXT, QUEUE, MEMORY, SVM, SAMPLER, PROGRAM, KERNEL, EVENT, KIND_COUNT };
-enum pose { POSE_1_2 = 1, POSE_NO_FP64 = 2, POSE_NO_IMAGES = 4, POSE_GPU = 8 };
+enum pose {
+    POSE_1_2 = 1,
+    POSE_NO_FP64 = 2,
+    POSE_NO_IMAGES = 4,
+    POSE_GPU = 8,
+    POSE_DEFINED_BUFFERS = 16
+};
+enum { KEPT_ARGUMENTS = 64 };
 
 /* calls.c: the driver below the layer, and the layer's own entry points. */
 extern cl_icd_dispatch driver;
@@ -17,6 +24,8 @@ extern _Atomic bool layer_active;
 extern const char *const kind_names[KIND_COUNT];
 void ledger_retain(enum kind kind, void *handle);
 bool ledger_release(enum kind kind, void *handle);
+bool ledger_holds(enum kind kind, void *handle);
+void **ledger_arguments(cl_kernel kernel);
 bool ledger_charge(void *handle, size_t bytes);
 void ledger_mark_failed(cl_event event);
 bool ledger_any_failed(cl_uint count, const cl_event *events);
@@ -42,5 +51,10 @@ long fault_calls(const char *call);
 extern _Atomic int layer_poses;
 cl_int pose_platform_info(cl_platform_id, cl_platform_info, size_t, void *, size_t *);
 cl_int pose_device_info(cl_device_id, cl_device_info, size_t, void *, size_t *);
+
+/* shadow.c: help for Oclgrind. */
+cl_int shadow_set_argument(cl_kernel, cl_uint, size_t, const void *);
+cl_int shadow_launch(cl_command_queue, cl_kernel, cl_uint, const size_t *, const size_t *,
+                     const size_t *, cl_uint, const cl_event *, cl_event *);
 
 #endif

@@ -13,7 +13,9 @@ struct entry {
     void *handle;
     long references;
     size_t bytes;
+    enum kind kind;
     bool failed;
+    void *arguments[]; /* of a kernel */
 };
 
 const char *const kind_names[KIND_COUNT] = {"device",  "context", "queue",  "memory", "svm",
@@ -35,9 +37,10 @@ void ledger_retain(enum kind kind, void *handle) {
     pthread_mutex_lock(&lock);
     struct entry **link = find(handle);
     if (!*link) {
-        *link = calloc(1, sizeof **link);
+        *link = calloc(1, sizeof **link + (kind == KERNEL ? KEPT_ARGUMENTS * sizeof(void *) : 0));
         if (!*link) abort();
         (*link)->handle = handle;
+        (*link)->kind = kind;
         live[kind]++;
     }
     (*link)->references++;
@@ -60,6 +63,22 @@ bool ledger_release(enum kind kind, void *handle) {
     return held;
 }
 
+static struct entry *look_up(const void *handle) {
+    pthread_mutex_lock(&lock);
+    struct entry *entry = *find(handle);
+    pthread_mutex_unlock(&lock);
+    return entry;
+}
+
+bool ledger_holds(enum kind kind, void *handle) {
+    const struct entry *entry = look_up(handle);
+    return entry && entry->kind == kind;
+}
+
+void **ledger_arguments(cl_kernel kernel) {
+    return look_up(kernel)->arguments;
+}
+
 /* False if the bytes do not fit under the cap. */
 bool ledger_charge(void *handle, size_t bytes) {
     pthread_mutex_lock(&lock);
@@ -74,10 +93,7 @@ bool ledger_charge(void *handle, size_t bytes) {
 }
 
 void ledger_mark_failed(cl_event event) {
-    pthread_mutex_lock(&lock);
-    struct entry *entry = *find(event);
-    if (entry) entry->failed = true;
-    pthread_mutex_unlock(&lock);
+    look_up(event)->failed = true;
 }
 
 bool ledger_any_failed(cl_uint count, const cl_event *events) {

@@ -1,0 +1,35 @@
+/* Makes Oclgrind's check for uninitialised values usable. At each transfer into part of a buffer,
+ * Oclgrind forgets what it knew of the rest, and reports all later reads. So with the pose
+ * "defined_buffers", each buffer is copied onto itself, whole, before a kernel gets it. That leaves
+ * the check with private and local memory. */
+#include "layer.h"
+
+cl_int shadow_set_argument(cl_kernel kernel, cl_uint index, size_t size, const void *value) {
+    if (layer_poses & POSE_DEFINED_BUFFERS && index < KEPT_ARGUMENTS)
+        ledger_arguments(kernel)[index] = value && size == sizeof(void *) ? *(void **)value : NULL;
+    return driver.clSetKernelArg(kernel, index, size, value);
+}
+
+static void copy_onto_itself(cl_command_queue queue, cl_mem buffer, cl_uint count,
+                             const cl_event *after) {
+    cl_mem parent = NULL;
+    cl_buffer_region whole = {0, 0};
+    driver.clGetMemObjectInfo(buffer, CL_MEM_ASSOCIATED_MEMOBJECT, sizeof(void *), &parent, NULL);
+    if (parent) buffer = parent;
+    driver.clGetMemObjectInfo(buffer, CL_MEM_SIZE, sizeof whole.size, &whole.size, NULL);
+    cl_mem twin = driver.clCreateSubBuffer(buffer, 0, CL_BUFFER_CREATE_TYPE_REGION, &whole, NULL);
+    if (!twin) return;
+    driver.clEnqueueCopyBuffer(queue, twin, buffer, 0, 0, whole.size, count, after, NULL);
+    driver.clReleaseMemObject(twin);
+}
+
+cl_int shadow_launch(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions,
+                     const size_t *offset, const size_t *size, const size_t *group, cl_uint count,
+                     const cl_event *after, cl_event *event) {
+    for (int i = 0; layer_poses & POSE_DEFINED_BUFFERS && i < KEPT_ARGUMENTS; i++) {
+        void *argument = ledger_arguments(kernel)[i];
+        if (ledger_holds(MEMORY, argument)) copy_onto_itself(queue, argument, count, after);
+    }
+    return driver.clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, size, group, count,
+                                         after, event);
+}
