@@ -2,6 +2,7 @@
 -- Reads ONLY, SKIP, PEERS, PYTHON and ROUNDS from the environment; docs/performance.md has them.
 local cl = require "opencl"
 local catalog = require "bench.lib.catalog"
+local Limits = require "bench.lib.limits"
 local measure = require "bench.lib.measure"
 local results = require "bench.lib.results"
 local tables = require "bench.lib.tables"
@@ -87,7 +88,7 @@ end
 
 local function takes_part(worker, row)
   if row.suite == "limits" and worker.name ~= "c" then return false end
-  if worker.name == "numpy" and kind == "gpu" and not row.numpy then return false end
+  if worker.name:find "numpy" and kind == "gpu" and not row.numpy then return false end
   if row.fresh == "load" then return worker.load end
   local by_hand = worker.name == "c" or worker.name:find "_hand"
   if by_hand and row.suite == "untuned" then return false end -- those expect whole float vectors
@@ -101,7 +102,7 @@ local function compile_ahead(workers, rows)
     local requests = {}
     for _, row in ipairs(rows) do
       local compiles = row.suite == "algorithms" or row.passes and row.suite ~= "transfers"
-      if compiles and worker.name ~= "numpy" and takes_part(worker, row) then
+      if compiles and not worker.name:find "numpy" and takes_part(worker, row) then
         table.insert(requests, 1, measure.request(row))
       end
     end
@@ -116,29 +117,24 @@ local function compile_ahead(workers, rows)
   for _, helper in ipairs(helpers) do helper:close() end
 end
 
--- Seconds for each element of a row of the limits, or for each step of one that moves no data.
-local limits = {}
-
-local function limit_of(row)
-  local bound = row.limit or row.passes and "launch"
-  local floor = limits[bound] and limits[bound] * (bound:find "launch" and 1 or row.n)
-  if not (floor and row.passes and limits.copy and limits.copy_kernel) then return floor end
-  local per_byte = math.min(limits.copy, limits.copy_kernel) / 8
-  return math.max(floor, row.passes * row.n * catalog.type_bytes[row.type] * per_byte)
-end
+-- A CPU shares its memory with the rest of the machine, so there a second C worker goes on
+-- copying, in turn with each workload that the copy rate bounds.
+local limits, gauge = Limits.new(), new_worker "c"
+gauge.name, gauge.standing = "limit", true
 
 local function measure_row(row, workers)
-  local chosen = {}
+  local chosen, copy = {}, kind == "cpu" and row.passes and limits:faster_copy()
   for _, worker in ipairs(workers) do
     if takes_part(worker, row) then chosen[#chosen + 1] = worker end
   end
-  if row.balanced and limits.upload and limits.spin then
-    row.width = math.ceil(limits.upload / limits.spin) -- computing takes as long as uploading
+  if copy and (gauge.process or gauge:ask(measure.request(copy), true)) then
+    chosen[#chosen + 1] = gauge
   end
+  if row.balanced then row.width = limits:balancing_steps() end
   local cells = (row.fresh and measure.fresh or measure.warm)(row, chosen, settings)
-  local floor = row.suite == "limits" and results.best(cells, "c")
-  if floor then limits[row.name] = floor / (row.name:find "launch" and 1 or row.n * row.width) end
-  cells.limit = limit_of(row) and {seconds = limit_of(row)}
+  if row.suite == "limits" then limits:record(row, results.best(cells, "c")) end
+  local seconds = limits:of(row, (results.best(cells, "limit")))
+  cells.limit = seconds and {seconds = seconds}
   return cells
 end
 
@@ -152,6 +148,7 @@ run.about = {
 }
 local started <close> = setmetatable(chosen_workers(), {__close = Worker.stop_all})
 local workers, path = greet(started, run.about), ("%s/%s.tsv"):format(folder, kind)
+started[#started + 1] = gauge
 compile_ahead(workers, rows)
 local disagree = false
 for i, row in ipairs(rows) do
@@ -164,7 +161,7 @@ for i, row in ipairs(rows) do
   end
   results.save(run, path)
 end
-Worker.stop_all(workers)
+Worker.stop_all(started)
 say("%5.1f s  saved %s\n", cl.clock() - began, path)
 io.write(tables.report(run))
 os.exit(not disagree, true)

@@ -3,6 +3,8 @@
 --   passes          how often the input's bytes must cross memory, for the physical limit
 --   limit           the row of the "limits" suite that bounds it; `passes` may raise that
 --   tolerance       how far results may differ, as a share of the largest (default 0.002)
+--   balanced        `width` is set so that computing takes as long as uploading
+--   fresh           times a new process: to "load", or to a result with a "cold" or "warm" cache
 --   numpy           NumPy takes part even beside a GPU
 local catalog = {}
 
@@ -90,7 +92,7 @@ local function add_binding(add, gpu)
     {"from_structs", "a table of structs", n = 1 << 14},
     {"to_structs", "to a table of structs", n = 1 << 14},
   })
-  add("transfers", {n = 16 * chunk, balanced = chunk}, {
+  add("transfers", {n = 16 * chunk, balanced = true}, {
     {"one_queue", "upload, compute, download 16 chunks"}, {"two_queues", "the same on two queues"},
   })
   add("objects", {n = 0}, {

@@ -4,9 +4,10 @@ local Worker = require "bench.lib.worker"
 
 local measure = {}
 
+-- Of two middle values it takes the lower, since noise only ever adds time.
 local function median(list)
   table.sort(list)
-  return (list[(#list + 1) // 2] + list[#list // 2 + 1]) / 2
+  return list[(#list + 1) // 2]
 end
 
 function measure.request(row)
@@ -50,8 +51,7 @@ end
 -- Whenever a round proves too short, the cell starts again with more steps in each. Slow steps get
 -- fewer rounds: three, so that the median drops an outlier, unless they take seconds.
 local function take_turn(worker, cell, settings)
-  local budget = #cell.times < 3 and math.max(1, settings.cell_seconds) or settings.cell_seconds
-  if cell.spent > budget then return end
+  if cell.spent > settings.cell_seconds * (#cell.times < 3 and 6 or 1) then return end
   if cell.count > 4 then seconds_for(worker, 1) end -- wakes the device after the others' turns
   local seconds = seconds_for(worker, cell.count)
   while seconds < settings.round_seconds / (#cell.times == 0 and 2 or 8) do
@@ -63,12 +63,15 @@ local function take_turn(worker, cell, settings)
   cell.seconds, cell.spent = median(cell.times), cell.spent + seconds
 end
 
--- Gives {seconds =, problem =} by worker name.
+-- Gives {seconds =, problem =} by worker name. A `standing` worker keeps the workload that it has.
 function measure.warm(row, workers, settings)
   local cells = {}
-  for _, worker in ipairs(workers) do worker:send(measure.request(row)) end
   for _, worker in ipairs(workers) do
-    local reply, problem = worker:receive(true)
+    if not worker.standing then worker:send(measure.request(row)) end
+  end
+  for _, worker in ipairs(workers) do
+    local reply, problem
+    if not worker.standing then reply, problem = worker:receive(true) end
     cells[worker.name] = {
       result = reply and numbers(reply), problem = problem, count = 1, times = {}, spent = 0,
     }

@@ -10,6 +10,7 @@ results.libraries = {
   {name = "cupy", title = "CuPy"},
   {name = "cupy_hand", title = "CuPy by hand"},
   {name = "numpy", title = "NumPy"},
+  {name = "numpy_hand", title = "NumPy by hand"},
 }
 
 function results.new() return {about = {}, cells = {}} end

@@ -66,9 +66,7 @@ local function figures(verdicts)
     local figure = verdict.figure and tables.ratio(verdict.figure) or "failed"
     if verdict.seconds then figure = duration(verdict.seconds) end
     if not verdict.met then missed = missed + 1 end
-    if #verdicts == 1 then
-      shown[1] = figure
-    elseif #verdicts <= 6 or not verdict.met then
+    if #verdicts <= 6 or not verdict.met then
       shown[#shown + 1] = verdict.subject .. " " .. figure
     end
   end
@@ -86,7 +84,7 @@ local function target_table(run, markdown)
       verdict = verdict:gsub("MISSED", "**missed**")
       lines[#lines + 1] = {verdict, target.wording, target.rows, measured}
     elseif #target.verdicts > 0 then
-      lines[#lines + 1] = {verdict, target.wording, target.rows .. ": " .. measured, ""}
+      lines[#lines + 1] = {verdict, target.wording, "", measured}
     end
   end
   return lines

@@ -114,7 +114,7 @@ local function judge(target, run)
   if lacks_library(target, run) then return verdicts end
   if target.mean then
     local mean = targets.mean(run, target[2], target[3])
-    return {mean and verdict(target, "geometric mean", mean)}
+    return {mean and verdict(target, "mean of " .. target[2], mean)}
   end
   for _, row in ipairs(picked(run, target[2], target.except)) do
     local cells, speedup = run.cells[row.id], speedup_for(target, run, row)
@@ -138,7 +138,7 @@ function targets.judge(run)
       local rows = target[2] == "" and "everything" or target[2]:gsub("%a+/", ""):gsub(" ", ", ")
       if target.except then rows = rows .. " except " .. target.except:gsub(" ", ", ") end
       judged[#judged + 1] = {
-        rows = target.mean and "mean of " .. rows or rows,
+        rows = target.mean and "geometric mean of " .. rows or rows,
         wording = wording(target, run.about.kind),
         verdicts = judge(target, run),
       }

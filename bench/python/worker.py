@@ -1,6 +1,6 @@
 """The Python side of the benchmarks. bench/lib/worker.lua describes the requests it answers.
 
-Usage: worker.py pyopencl|pyopencl_hand|cupy|cupy_hand|numpy DEVICE_NAME
+Usage: worker.py PEER DEVICE_NAME, where PEER is a key of SUITES
 """
 import importlib
 import sys
@@ -14,6 +14,7 @@ SUITES = {
     "cupy": ["arrays", "ndarrays"],
     "cupy_hand": ["cupy_hand"],
     "numpy": ["arrays", "ndarrays"],
+    "numpy_hand": ["numpy_hand"],
 }
 
 
