@@ -17,9 +17,9 @@ local function refuse(...)
 end
 
 local lua, c_worker, folder = Worker.quote(arg[1]), Worker.quote(arg[2]), arg[3]
-local device, python = cl.current_device(), setting("PYTHON", "python3")
-local kind = "cpu"
-for _, gpu in ipairs(cl.devices "gpu") do kind = gpu == device and "gpu" or kind end
+local python = setting("PYTHON", "python3")
+local found = Worker.output(lua .. " bench/lua/device.lua") or refuse "no device to run on"
+local kind, device, driver = found:match "^(.-)\t(.-)\t(.*)$"
 local cores = tonumber(Worker.output "getconf _NPROCESSORS_ONLN")
 local rounds = math.tointeger(setting("ROUNDS", kind == "gpu" and 5 or 9))
 if not rounds or rounds < 1 then refuse "ROUNDS must be a whole number, 1 or more" end
@@ -42,7 +42,7 @@ local function chosen_rows()
 end
 
 local function new_worker(name)
-  local quoted, module = Worker.quote(device.name), name:match "^%a+"
+  local quoted, module = Worker.quote(device), name:match "^%a+"
   local command = name == "lua" and lua .. " bench/lua/worker.lua"
     or name == "c" and c_worker .. " " .. quoted
     or ("%s -B bench/python/worker.py %s %s"):format(python, name, quoted)
@@ -142,8 +142,8 @@ local run, rows, began = results.new(), chosen_rows(), cl.clock()
 local processor = Worker.output "sed -n 's/^model name[^:]*: //p' /proc/cpuinfo"
 run.about = {
   kind = kind,
-  device = device.name,
-  driver = ("%s %s"):format(device.platform.name, device.driver_version),
+  device = device,
+  driver = driver,
   host = ("%s, %d cores"):format(processor or Worker.output "uname -m", cores),
 }
 local started <close> = setmetatable(chosen_workers(), {__close = Worker.stop_all})
