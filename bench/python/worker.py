@@ -3,6 +3,7 @@
 Usage: worker.py PEER DEVICE_NAME, where PEER is a key of SUITES
 """
 import importlib
+import os
 import sys
 import time
 import warnings
@@ -67,6 +68,8 @@ class Session:
 
 def main():
     warnings.simplefilter("ignore")
+    # OpenBLAS's idle threads would otherwise spin on through the next library's turn.
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "20")
     session = None
     for line in sys.stdin:
         request, *words = line.split()
