@@ -87,7 +87,7 @@ lint-c:
 	    -fno-caret-diagnostics
 
 lint-lua:
-	luacheck -q . *.rockspec
+	luacheck -q lua spec bench examples tools *.rockspec
 	$(LUALS) --check lua --configpath "$(CURDIR)/.luarc.json" \
 	    --logpath "$(CURDIR)/build/luals/log" --metapath "$(CURDIR)/build/luals/meta"
 

@@ -56,7 +56,7 @@ describe("the editor definitions", function()
     assert.is_true(result.stdout == support.read_file "docs/reference.md")
   end)
 
-  for _, module in ipairs{"opencl"} do
+  for _, module in ipairs{"opencl", "opencl.gl"} do
     it("have exactly the names of " .. module, function()
       assert.same(sorted_keys(require(module)), sorted_keys(defined(module, {})))
     end)
@@ -68,6 +68,16 @@ describe("the editor definitions", function()
     for class, members in pairs(classes) do
       assert.same({[class] = sorted_keys(members)}, {[class] = sorted_keys(defined(class, {}))})
     end
+  end)
+
+  it("have exactly the fields and methods of a profile", function()
+    local report = require "opencl".profile(function() end)
+    local members = sorted_keys(report)
+    for name in pairs(getmetatable(report)) do
+      if not name:find "^__" then members[#members + 1] = name end
+    end
+    table.sort(members)
+    assert.same(members, sorted_keys(defined("opencl.ProfileReport", {})))
   end)
 
   it("mention every option that the C code accepts", function()
