@@ -8,10 +8,13 @@ extern const luaL_Reg lcl_random_makers[];
 extern const luaL_Reg lcl_reduce_methods[];
 extern const luaL_Reg lcl_sort_methods[], lcl_matmul_methods[];
 extern const luaL_Reg lcl_npy_makers[], lcl_npy_methods[];
+extern const luaL_Reg lcl_scan_methods[], lcl_filter_methods[], lcl_take_methods[];
+extern const luaL_Reg lcl_scatter_methods[], lcl_histogram_methods[], lcl_concat_makers[];
 
-#define LCL_ALGORITHM_MAKERS lcl_random_makers, lcl_npy_makers
+#define LCL_ALGORITHM_MAKERS lcl_random_makers, lcl_npy_makers, lcl_concat_makers
 #define LCL_ALGORITHM_METHODS                                                                      \
-    lcl_reduce_methods, lcl_sort_methods, lcl_matmul_methods, lcl_npy_methods
+    lcl_reduce_methods, lcl_sort_methods, lcl_matmul_methods, lcl_npy_methods, lcl_scan_methods,   \
+        lcl_filter_methods, lcl_take_methods, lcl_scatter_methods, lcl_histogram_methods
 
 void lcl_seed_randomly(lua_State *L);
 

@@ -1,0 +1,100 @@
+local array = require "opencl.array"
+local helpers = require "spec.array.scan_support"
+local support = require "spec.support"
+
+local check = helpers.check
+
+local UPDATES = {
+  put = function(_, _, value) return value end,
+  add_at = function(type, old, value)
+    if type == "bool" then return old or value end
+    return helpers.wrap(type, old + value)
+  end,
+}
+
+-- A third of the indices are the same, and half count from the end.
+local function check_scatter(method, type, shape, count, random)
+  local x, want = helpers.random_array(type, shape, random)
+  local amounts, values = helpers.random_array(type, {count, shape[2]}, random)
+  local rows, inner = shape[1], shape[2] or 1
+  local indices = support.list(count, function(i)
+    local row = random(3) == 1 and rows // 2 + 1 or random(rows)
+    for column = 1, inner do
+      local at = (row - 1) * inner + column
+      want[at] = UPDATES[method](type, want[at], values[(i - 1) * inner + column])
+    end
+    return row - i % 2 * (rows + 1)
+  end)
+  assert.equal(x, x[method](x, indices, amounts))
+  check(type, shape, want, x)
+end
+
+for _, method in ipairs{"put", "add_at"} do
+  describe(method, function()
+    local types = method == "put" and helpers.types "float"
+      or helpers.types("float", "char", "bool")
+    for seed, type in ipairs(types) do
+      it("updates " .. type .. " as a loop in Lua does", function()
+        local random, long = support.random(seed), helpers.long()
+        for _, sizes in ipairs{{5, 0}, {1, 1}, {5000, 30}, {13, long}, {long, long}} do
+          check_scatter(method, type, {sizes[1]}, sizes[2], random)
+        end
+      end)
+    end
+
+    it("updates whole rows #variants", function()
+      local random, count = support.random(20), helpers.long() // 3
+      for _, sizes in ipairs{{900, 9}, {7, count}, {count, count}} do
+        check_scatter(method, "long", {sizes[1], 3}, sizes[2], random)
+      end
+    end)
+
+    it("leaves the target as it was after a bad index", function()
+      for _, count in ipairs{3, helpers.long()} do
+        local x, values = helpers.random_array("float", {4}, support.random(21))
+        for _, bad in ipairs{0, 5, -5, (1 << 32) + 1} do
+          local indices = array.full("long", count, 2):eval()
+          indices[-1] = bad
+          support.raises(function() x[method](x, indices, array.full("float", count, 1):eval()) end,
+            "indices", tostring(bad), 4)
+          check("float", {4}, values, x)
+        end
+      end
+    end)
+
+    it("refuses values that do not fit", function()
+      local x = array.zeros("char", {4, 2})
+      support.raises(function() x[method](x, {1, 2, 3}, {1, 2, 3}) end, "{3}", "{3, 2}")
+      support.raises(function() x[method](x, {1}, 200) end, "values", 200)
+      support.raises(function() x[method](x, {1}) end, "values")
+    end)
+  end)
+end
+
+describe("scattering", function()
+  it("broadcasts a number", function()
+    check("float", {3}, {2, 0, 4}, array.zeros("float", 3):add_at({3, 1, 3}, 2))
+  end)
+
+  it("writes through views", function()
+    local x = array.new("float", {{1, 2, 3}, {4, 5, 6}})
+    x[2]:put({1, 3}, {40, 60})
+    x:slice(true, 2):add_at({2, 2}, {100, 200})
+    check("float", {2, 3}, {1, 2, 3, 40, 305, 60}, x)
+  end)
+
+  it("reads the target as it was, and so do earlier expressions", function()
+    local x = array.new("float", {1, 2, 3})
+    local before = x + x
+    check("float", {3}, {3, 1, 2}, x:put({2, 3, 1}, x))
+    check("float", {3}, {5, 4, 3}, x:add_at({2, 3, 1}, x))
+    check("float", {3}, {2, 4, 6}, before)
+  end)
+
+  it("adds the tiniest floats where the device has them", function()
+    local tiny = 0x1p-140
+    local x = array.new("float", {tiny})
+    local twice = (x + x)[1]
+    check("float", {1}, {twice}, x:add_at({1}, {tiny}))
+  end)
+end)

@@ -1,0 +1,241 @@
+#include "array/algorithms/scatter.h"
+
+#include "array/algorithms/algorithms.h"
+#include "array/algorithms/take.h"
+#include "array/job.h"
+#include "memory/transfer.h"
+
+extern const char lcl_histogram_cl[], lcl_scatter_cl[], lcl_scatter_serial_cl[],
+    lcl_scatter_add_cl[], lcl_scatter_put_cl[];
+
+enum {
+    LARGE = 1 << 16, /* amounts from which more cores, or another launch, pay */
+    PADDING = 128,   /* bytes that keep copies out of each other's cache lines */
+};
+
+struct scatter {
+    struct lcl_job job;
+    struct lcl_node *keys, *values; /* a histogram has bins, and no values */
+    const struct lcl_bins *bins;
+    struct lcl_shape picked; /* that the values are broadcast to */
+    struct lcl_view target;  /* packed */
+    size_t count, inner, rows;
+};
+
+/* Sums wrap only if they are unsigned. */
+static enum lcl_scalar without_sign(enum lcl_scalar type) {
+    return lcl_is_signed(type) ? type + 1 : type;
+}
+
+static void check_keys(struct scatter *scatter) {
+    if (scatter->values)
+        lcl_check_in_range(scatter->job.L, scatter->job.route.queue, scatter->keys, scatter->rows);
+}
+
+/* Amounts are of `type`, and meet the target through the operator `update`. */
+static void build(struct scatter *scatter, const char *variant, enum lcl_scalar type,
+                  const char *update) {
+    struct lcl_job *job = &scatter->job;
+    /* This comes first, so that inputs which read the target go on to read a copy. */
+    lcl_make_writable(job->L, job->route.queue, &scatter->target);
+    lcl_job_input(job, scatter->keys, &scatter->keys->view.shape);
+    if (scatter->values) lcl_job_input(job, scatter->values, &scatter->picked);
+    job->plan.wide |=
+        (size_t)scatter->target.layout.offset + scatter->rows * scatter->inner >= LCL_WIDE_FROM;
+    lcl_job_define(job, "COUNTING", scatter->bins != NULL);
+    lcl_job_define(job, "FLAT", scatter->inner == 1);
+    lcl_job_define(job, "BOOLEAN", scatter->target.type == LCL_BOOL);
+    lcl_job_define_text(job, "STORED", lcl_c_name(without_sign(scatter->target.type)));
+    lcl_job_define_text(job, "A", lcl_c_name(type));
+    lcl_job_define_text(job, "UPDATE", update);
+    LCL_JOB_BUILD(job, 1, scatter->bins ? lcl_histogram_cl : lcl_take_rows_cl, lcl_scatter_cl,
+                  variant);
+}
+
+#define SCATTER_ARGUMENTS(scatter, view, pitch)                                                    \
+    LCL_IN_OUT((view)->block), LCL_INDEX((view)->layout.offset), LCL_INDEX((scatter)->count),      \
+        LCL_INDEX((scatter)->inner), LCL_INDEX((scatter)->rows), LCL_INDEX(pitch)
+
+static void run(struct scatter *scatter, size_t groups, size_t group, const struct lcl_view *into,
+                size_t pitch) {
+    const struct lcl_bins *bins = scatter->bins;
+    size_t size = lcl_dtype_size(scatter->keys->view.type);
+    if (bins)
+        LCL_JOB_RUN(&scatter->job, "scatter", groups, group,
+                    SCATTER_ARGUMENTS(scatter, into, pitch), LCL_IN(bins->edges),
+                    LCL_BYTES(&bins->low, size), LCL_BYTES(&bins->high, size),
+                    LCL_BYTES(&bins->scale, size));
+    else
+        LCL_JOB_RUN(&scatter->job, "scatter", groups, group,
+                    SCATTER_ARGUMENTS(scatter, into, pitch));
+}
+
+static struct lcl_view zeros(const struct lcl_job *job, enum lcl_scalar type, size_t length) {
+    struct lcl_shape shape = lcl_line(length);
+    return lcl_compute(
+        job->L, job->route.queue,
+        lcl_expand(job->L, job->route.queue->context, lcl_constant(job->L, type, 0), &shape));
+}
+
+/* Sums in scratch first. The target is safe meanwhile, so indices are checked on the way. */
+static void run_and_merge(struct scatter *scatter, size_t groups, size_t group,
+                          enum lcl_scalar type, size_t copies) {
+    enum { MERGE_GROUP = 64 };
+    struct lcl_job *job = &scatter->job;
+    size_t size = scatter->rows * scatter->inner, element = lcl_dtype_size(type);
+    size_t pitch = (lcl_round_up(size * element, PADDING) + PADDING) / element;
+    struct lcl_view sums = zeros(job, type, copies * pitch);
+    run(scatter, groups, group, &sums, pitch);
+    if (scatter->values &&
+        *(const cl_uint *)lcl_download(job->L, &job->route, sums.block,
+                                       pitch * element - sizeof(cl_uint), sizeof(cl_uint)))
+        check_keys(scatter);
+    group = LCL_MIN(job->route.queue->device->max_group_size, MERGE_GROUP);
+    LCL_JOB_RUN_PLAIN(job, "merge", lcl_divide_up(size, group), group,
+                      LCL_IN_OUT(scatter->target.block), LCL_INDEX(scatter->target.layout.offset),
+                      LCL_INDEX(size), LCL_IN(sums.block), LCL_INDEX(pitch), LCL_INDEX(copies));
+}
+
+static size_t serial_items(const struct scatter *scatter) {
+    return scatter->count * scatter->inner < LARGE ? 1 : scatter->job.tuning.units;
+}
+
+static void update_serially(struct scatter *scatter, const char *update) {
+    check_keys(scatter);
+    build(scatter, lcl_scatter_serial_cl, without_sign(scatter->target.type), update);
+    run(scatter, serial_items(scatter), 1, &scatter->target, 0);
+}
+
+static void add_serially(struct scatter *scatter) {
+    enum lcl_scalar type = without_sign(scatter->target.type);
+    const char *update = type == LCL_BOOL ? "|=" : "+=";
+    size_t items = serial_items(scatter);
+    if (items == 1 || items * scatter->rows > scatter->count) {
+        update_serially(scatter, update);
+        return;
+    }
+    build(scatter, lcl_scatter_serial_cl, type, update);
+    run_and_merge(scatter, items, 1, type, items);
+}
+
+static void add_atomically(struct scatter *scatter) {
+    enum {
+        GROUP = 512,
+        GROUPS_PER_UNIT = 4,
+        MOST_SLOTS = 4096,
+        EACH_ITEM = 16,
+        MOST_COUNT = INT32_MAX
+    };
+    struct lcl_job *job = &scatter->job;
+    enum lcl_scalar stored = without_sign(scatter->target.type), type = stored;
+    if (lcl_dtype_size(stored) < sizeof(cl_uint)) type = stored == LCL_BOOL ? LCL_ULONG : LCL_UINT;
+    size_t total = scatter->count * scatter->inner, slots = MOST_SLOTS;
+    size_t slot_size = sizeof(cl_uint) + (scatter->bins ? sizeof(cl_uint) : lcl_dtype_size(type));
+    while (slots * slot_size > job->route.queue->device->local_bytes * 3 / 4) slots /= 2;
+    size_t group = job->tuning.nvidia ? GROUP : job->tuning.group;
+    size_t groups =
+        LCL_MIN(lcl_divide_up(total, EACH_ITEM * group), GROUPS_PER_UNIT * job->tuning.units);
+    groups = LCL_MAX(groups, lcl_divide_up(total, MOST_COUNT)); /* a group counts in 32 bits */
+
+    bool merges = type != stored ||
+                  (scatter->values && total >= LARGE && 8 * scatter->rows <= scatter->count);
+    if (!merges) check_keys(scatter);
+    lcl_job_define(job, "SLOTS", (int64_t)slots);
+    lcl_job_define(job, "GROUP", (int64_t)group);
+    lcl_job_define(job, "PTX", job->tuning.nvidia);
+    lcl_job_define(job, "FLOATING", lcl_is_float(type));
+    lcl_job_define(job, "BITS", 8 * (int64_t)lcl_dtype_size(type));
+    build(scatter, lcl_scatter_add_cl, type, "+=");
+    if (merges)
+        run_and_merge(scatter, groups, group, type, 1);
+    else
+        run(scatter, groups, group, &scatter->target, 0);
+}
+
+static void add(struct scatter *scatter) {
+    const struct lcl_job *job = &scatter->job;
+    enum lcl_scalar type = scatter->target.type;
+    /* Narrow types have no atomics, and a wider copy of a huge target is too much for a few rows.
+     */
+    bool few_narrow =
+        lcl_dtype_size(type) < sizeof(cl_uint) && scatter->count < scatter->rows / LARGE;
+    bool lacks_atomics = type == LCL_DOUBLE &&
+                         !lcl_has_extension(job->route.queue->device, "cl_khr_int64_base_atomics");
+    if (job->tuning.gpu && !few_narrow && !lacks_atomics)
+        add_atomically(scatter);
+    else
+        add_serially(scatter);
+}
+
+static void store(struct scatter *scatter) {
+    enum { CLEAR, CLAIM, STORE, EACH_ITEM = 4 };
+    struct lcl_job *job = &scatter->job;
+    if (!job->tuning.gpu) {
+        update_serially(scatter, "=");
+        return;
+    }
+    check_keys(scatter);
+    enum lcl_scalar position = scatter->count > UINT32_MAX ? LCL_ULONG : LCL_UINT;
+    lcl_job_define(job, "BITS", 8 * (int64_t)lcl_dtype_size(position));
+    build(scatter, lcl_scatter_put_cl, without_sign(scatter->target.type), "=");
+    bool sparse = scatter->count < scatter->rows / 16;
+    struct lcl_shape line = lcl_line(scatter->rows);
+    struct lcl_view winners = sparse ? lcl_new_view(job->L, job->route.queue, position, &line)
+                                     : zeros(job, position, scatter->rows);
+    for (unsigned pass = sparse ? CLEAR : CLAIM; pass <= STORE; pass++) {
+        size_t total = scatter->count * (pass == STORE ? scatter->inner : 1);
+        LCL_JOB_RUN(job, "scatter", lcl_divide_up(total, EACH_ITEM * job->tuning.group),
+                    job->tuning.group, SCATTER_ARGUMENTS(scatter, &scatter->target, 0),
+                    LCL_IN_OUT(winners.block), LCL_VALUE(cl_uint, pass));
+    }
+}
+
+static void begin(lua_State *L, struct scatter *scatter, struct lcl_queue *queue,
+                  const char *title) {
+    const struct lcl_shape *shape = &scatter->target.shape;
+    lcl_job_begin(L, &scatter->job, queue);
+    scatter->job.title = title;
+    scatter->count = lcl_size_of(&scatter->keys->view.shape);
+    scatter->rows = shape->length[0];
+    scatter->inner = lcl_size_between(shape, 1, shape->rank);
+}
+
+void lcl_count_in_bins(lua_State *L, struct lcl_queue *queue, struct lcl_node *values,
+                       const struct lcl_bins *bins, const struct lcl_view *counts) {
+    struct scatter scatter = {.keys = values, .bins = bins, .target = *counts};
+    begin(L, &scatter, queue, "histogram");
+    if (scatter.count) add(&scatter);
+}
+
+static int change(lua_State *L, void (*apply)(struct scatter *), const char *title) {
+    struct lcl_array *array = lcl_self(L, &lcl_array_class);
+    struct lcl_queue *queue = lcl_array_queue(L, array);
+    struct scatter scatter;
+    scatter.bins = NULL;
+    scatter.keys = lcl_check_indices(L, array, &scatter.picked);
+    scatter.values = lcl_check_value(L, 3, "values", array->context, array->type);
+    lcl_check_broadcasts_to(L, &scatter.values->view.shape, &scatter.picked);
+    struct lcl_view own = scatter.target = lcl_array_view(L, array, queue);
+    begin(L, &scatter, queue, title);
+    lua_settop(L, 1);
+    if (scatter.count == 0 || lcl_size_of(&own.shape) == 0) {
+        check_keys(&scatter);
+    } else if (lcl_is_packed(&own)) {
+        apply(&scatter);
+    } else {
+        scatter.target = lcl_compute(L, queue, lcl_leaf(L, &own));
+        apply(&scatter);
+        lcl_store(L, &scatter.job.route, &own, lcl_leaf(L, &scatter.target));
+    }
+    return 1;
+}
+
+static int put(lua_State *L) {
+    return change(L, store, "put");
+}
+
+static int add_at(lua_State *L) {
+    return change(L, add, "add_at");
+}
+
+const luaL_Reg lcl_scatter_methods[] = {{"put", put}, {"add_at", add_at}, {NULL, NULL}};

@@ -1,0 +1,31 @@
+// What the scatter kernels share. Each sends `count` rows of INNER amounts, of type A, to the rows
+// of a target that the keys in input 0 name. Keys are indices, or if COUNTING, values to put in
+// bins. With a `pitch`, the target is zeroed scratch: copies that far apart, for `merge` to add up.
+
+#if COUNTING
+#define KEY_PARAMS , global const T0 *edges, T0 least, T0 greatest, T0 scale
+#define ROW_OF(key) bin_of(key, rows, edges, least, greatest, scale)
+#define AMOUNT(i) 1
+#else
+#define KEY_PARAMS
+#define ROW_OF(key) row_of(key, rows)
+#define AMOUNT(i) (A) VALUE1(i, 1)
+#endif
+
+#define SCATTER_PARAMS                                                                             \
+    PARAMS, global A *target, index_t start, index_t count, index_t any_inner, index_t rows,       \
+        index_t pitch KEY_PARAMS
+#define INNER (FLAT ? 1 : any_inner)
+
+// Reports a bad index in the last word of the first copy, which is padding.
+#define MARK_STRAY()                                                                               \
+    if (!COUNTING && pitch) atomic_or((global uint *)(target + pitch) - 1, 1)
+
+kernel void merge(global STORED *target, index_t start, index_t size, global const A *sums,
+                  index_t pitch, index_t copies) {
+    index_t i = get_global_id(0);
+    if (i >= size) return;
+    A sum = sums[i];
+    for (index_t copy = 1; copy < copies; copy++) sum UPDATE sums[copy * pitch + i];
+    if (sum != 0) target[start + i] = BOOLEAN ? 1 : target[start + i] + sum;
+}

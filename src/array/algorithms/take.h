@@ -1,0 +1,17 @@
+/* Indices along the first axis, as take, put and add_at have them. */
+#ifndef LCL_ARRAY_ALGORITHMS_TAKE_H
+#define LCL_ARRAY_ALGORITHMS_TAKE_H
+
+#include "array/array.h"
+
+extern const char lcl_take_rows_cl[];
+
+/* The integer array, table or number at index 2. `picked` gets the shape of the rows it names. */
+struct lcl_node *lcl_check_indices(lua_State *L, const struct lcl_array *array,
+                                   struct lcl_shape *picked);
+
+/* Waits for the device, and raises unless every index names one of `rows`. */
+void lcl_check_in_range(lua_State *L, struct lcl_queue *queue, struct lcl_node *indices,
+                        size_t rows);
+
+#endif
