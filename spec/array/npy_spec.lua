@@ -110,7 +110,7 @@ describe("array.load", function()
     local folder <close> = support.folder()
     local whole = npy(header("<i2", "2,"), "abcd")
     for size = 0, #whole - 1 do
-      local path = folder:write("x.npy", whole:sub(1, size))
+      local path = folder:write(size .. ".npy", whole:sub(1, size))
       support.raises(function() array.load(path) end, "truncated")
     end
   end)
@@ -118,10 +118,10 @@ describe("array.load", function()
   it("gives an array or an error that names the file, whichever byte is damaged", function()
     local folder <close> = support.folder()
     local random, whole = support.random(1), npy(header("<i2", "2, 3"), ("ab"):rep(6))
-    for _ = 1, 1000 do
+    for i = 1, 1000 do
       local at = random(#whole)
       local byte = random(2) == 1 and random(0, 255) or whole:byte(random(#whole))
-      local path = folder:write("x.npy", whole:sub(1, at - 1) .. string.char(byte)
+      local path = folder:write(i .. ".npy", whole:sub(1, at - 1) .. string.char(byte)
         .. whole:sub(at + 1))
       local ok, result = pcall(array.load, path)
       assert(ok and result.size <= 12 or not ok and result:find(path, 1, true), result)

@@ -49,17 +49,17 @@ static void check_size(lua_State *L, const struct lcl_file *file, size_t needed,
                        needed, lcl_first_device(context)->name, context->max_allocation));
 }
 
-#define SWAP_BYTES(bits, bytes, size)                                                              \
-    for (uint##bits##_t *item = (void *)(bytes); item < (uint##bits##_t *)((bytes) + (size));      \
-         item++)                                                                                   \
-    *item = __builtin_bswap##bits(*item)
-
-static void make_native(const struct lcl_npy_header *header, char *bytes, size_t size) {
-    for (size_t i = 0; header->kind == 'b' && i < size; i++) bytes[i] = (char)(bytes[i] != 0);
-    if (!header->swapped) return;
-    if (header->item_size == 2) SWAP_BYTES(16, bytes, size);
-    if (header->item_size == 4) SWAP_BYTES(32, bytes, size);
-    if (header->item_size == 8) SWAP_BYTES(64, bytes, size);
+static void make_native(const struct lcl_npy_header *header, void *data, size_t size) {
+    uint8_t *bytes = data;
+    uint16_t *shorts = data;
+    uint32_t *ints = data;
+    uint64_t *longs = data;
+    unsigned swapped = header->swapped ? header->item_size : 0;
+    if (header->kind == 'b')
+        for (size_t i = 0; i < size; i++) bytes[i] = bytes[i] != 0;
+    for (size_t i = 0; swapped == 2 && i < size / 2; i++) shorts[i] = __builtin_bswap16(shorts[i]);
+    for (size_t i = 0; swapped == 4 && i < size / 4; i++) ints[i] = __builtin_bswap32(ints[i]);
+    for (size_t i = 0; swapped == 8 && i < size / 8; i++) longs[i] = __builtin_bswap64(longs[i]);
 }
 
 /* The two halves of the staging block take turns, so that reading and uploading overlap. */

@@ -22,3 +22,13 @@ static inline ITEM key_of(ITEM item) {
     ITEM key = item & SIGN ? SIGN - magnitude : SIGN + magnitude;
     return magnitude > INFINITE ? LAST_KEY : key;
 }
+
+/* For a launch with `groups` work-groups to a row. */
+static inline ulong row_of_group(uint groups) {
+    return get_group_id(0) / groups;
+}
+
+/* A % beside the / would compile to an instruction that Oclgrind's checks cannot follow. */
+static inline uint place_in_row(uint groups) {
+    return (uint)get_group_id(0) - (uint)row_of_group(groups) * groups;
+}

@@ -37,8 +37,8 @@ static inline void merge_in_tile(local ITEM *keys, local ushort *origins, uint w
 kernel GROUPED void sort_tiles(MOVE, uint tiles, uint span_bits, ulong rows) {
     local ITEM keys[TILE];
     local ushort origins[TILE];
-    uint span = 1 << span_bits, start = get_group_id(0) % tiles * TILE;
-    ulong first_row = (ulong)(get_group_id(0) / tiles) * (TILE / span);
+    uint span = 1 << span_bits, start = place_in_row(tiles) * TILE;
+    ulong first_row = row_of_group(tiles) * (TILE / span);
     ulong base = first_row * length + start;
     from += offset + base;
     for (uint i = get_local_id(0); i < TILE; i += GROUP) {
@@ -85,10 +85,10 @@ static inline uint search(local const ITEM *keys, uint low, uint high, ITEM key,
 kernel GROUPED void merge_runs(MOVE, uint tiles, uint width) {
     local ITEM keys[TILE];
     local uint splits[2];
-    uint start = get_group_id(0) % tiles * TILE, size = min(length - start, (uint)TILE);
+    uint start = place_in_row(tiles) * TILE, size = min(length - start, (uint)TILE);
     uint done = start & (2 * width - 1), pair = start - done;
     uint left_size = min(width, length - pair), right_size = min(width, length - pair - left_size);
-    ulong base = (ulong)(get_group_id(0) / tiles) * length + pair;
+    ulong base = row_of_group(tiles) * length + pair;
     from += offset + base;
     for (uint end = get_local_id(0); end < 2; end += GROUP)
         splits[end] = split(from, left_size, right_size, done + end * size);

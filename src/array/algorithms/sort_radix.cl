@@ -26,6 +26,10 @@ static inline uint digit_of(ITEM item, uint pass) {
     return (uint)(key_of(item) >> 8 * pass) % DIGITS;
 }
 
+static inline ulong counts_at(ulong row, uint pass) {
+    return (1 + row * PASSES + pass) * DIGITS;
+}
+
 kernel void clear(global uint *state) {
     state[get_global_id(0)] = 0;
 }
@@ -35,7 +39,7 @@ kernel void clear(global uint *state) {
 kernel GROUPED void count_digits(global const ITEM *from, ulong offset, uint length, uint parts,
                                  global uint *state) {
     local uint counts[PASSES][DIGITS];
-    uint id = get_local_id(0), row = get_group_id(0) / parts, part = get_group_id(0) % parts;
+    uint id = get_local_id(0), row = row_of_group(parts), part = place_in_row(parts);
     from += offset + (ulong)row * length;
     for (uint pass = 0; pass < PASSES; pass++) counts[pass][id] = 0;
     barrier(CLK_LOCAL_MEM_FENCE);
@@ -50,7 +54,7 @@ kernel GROUPED void count_digits(global const ITEM *from, ulong offset, uint len
     }
     barrier(CLK_LOCAL_MEM_FENCE);
     for (uint pass = 0; pass < PASSES; pass++)
-        atomic_add(&state[(1 + row * PASSES + pass) * DIGITS + id], counts[pass][id]);
+        atomic_add(&state[counts_at(row, pass) + id], counts[pass][id]);
 }
 
 static inline uint from_lane(uint value, uint lane) {
@@ -148,7 +152,7 @@ kernel GROUPED void scatter(MOVE, uint tiles, uint pass, global uint *state, ulo
     volatile global uint *reports = state + reports_at + (ulong)row * tiles * DIGITS + id;
     uint count = 0, before = 0;
     UNROLL for (uint w = 0; w < WARPS; w++) count += next[w][id];
-    if (tile == 0) before = sum_before(state[(1 + row * PASSES + pass) * DIGITS + id], totals[0]);
+    if (tile == 0) before = sum_before(state[counts_at(row, pass) + id], totals[0]);
     reports[tile * DIGITS] = (tile == 0 ? ALL_TILES(pass) : ONE_TILE(pass)) + before + count;
     uint start = sum_before(count, totals[1]);
     UNROLL for (uint w = 0, slot = start; w < WARPS; w++) {

@@ -164,7 +164,7 @@ static void make_plan(Plan *plan, global const ITEM *row, uint length) {
 /* Runs twice, with `parts` work-items to a row: to count each part's share of each bucket, and
  * then, `moving`, to fill the buckets. All come to the same plan, sooner than a launch would. */
 kernel void partition(MOVE, global uint *counts, global ulong *bounds, uint parts, uint moving) {
-    ulong row = get_global_id(0) / parts, part = get_global_id(0) % parts;
+    ulong row = row_of_group(parts), part = place_in_row(parts);
     uint first = length * part / parts, end = length * (part + 1) / parts, next[BUCKETS] = {0};
     from += offset + row * length;
     counts += row * parts * BUCKETS;
