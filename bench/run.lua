@@ -140,11 +140,13 @@ end
 
 local run, rows, began = results.new(), chosen_rows(), cl.clock()
 local processor = Worker.output "sed -n 's/^model name[^:]*: //p' /proc/cpuinfo"
+local load_average = Worker.output "cut -d' ' -f1 /proc/loadavg"
 run.about = {
   kind = kind,
   device = device,
   driver = driver,
-  host = ("%s, %d cores"):format(processor or Worker.output "uname -m", cores),
+  host = ("%s, %d cores, load average %s at the start")
+    :format(processor or Worker.output "uname -m", cores, load_average),
 }
 local started <close> = setmetatable(chosen_workers(), {__close = Worker.stop_all})
 local workers, path = greet(started, run.about), ("%s/%s.tsv"):format(folder, kind)
