@@ -7,7 +7,7 @@ local definitions = {}
 -- In the order of the reference.
 definitions.files = {
   "opencl", "devices", "queues", "types", "memory", "images", "programs", "events",
-  "profile", "gl",
+  "profile", "gl", "array", "methods", "algorithms",
 }
 
 local tags = {}

@@ -56,7 +56,8 @@ function show.class(entry)
   if #entry.text > 0 then say("\n%s", sentence(entry)) end
   local parents = {}
   for i, parent in ipairs(entry.parents) do parents[i] = link(parent) end
-  if #parents > 0 then say("\nIt has the members of %s.", table.concat(parents, " and ")) end
+  local inherited = table.concat(parents, ", "):gsub(", ([^,]*)$", " and %1")
+  if #parents > 0 then say("\nIt has the members of %s.", inherited) end
   if #entry.fields > 0 then say "\n| Field | Type | Meaning |\n|---|---|---|" end
   for _, row in ipairs(field_rows(entry.fields)) do
     say("| %s | `%s` | %s |", table.concat(row, " "), row.type, row.note)

@@ -56,15 +56,16 @@ describe("the editor definitions", function()
     assert.is_true(result.stdout == support.read_file "docs/reference.md")
   end)
 
-  for _, module in ipairs{"opencl", "opencl.gl"} do
+  for _, module in ipairs{"opencl", "opencl.array", "opencl.gl"} do
     it("have exactly the names of " .. module, function()
       assert.same(sorted_keys(require(module)), sorted_keys(defined(module, {})))
     end)
   end
 
   it("have exactly the fields and methods of every class", function()
+    require "opencl.array"
     local classes = classes_in_c()
-    assert.truthy(classes["opencl.Buffer"])
+    assert.truthy(classes["opencl.Buffer"] and classes["opencl.Array"])
     for class, members in pairs(classes) do
       assert.same({[class] = sorted_keys(members)}, {[class] = sorted_keys(defined(class, {}))})
     end

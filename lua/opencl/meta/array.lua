@@ -1,0 +1,143 @@
+---@meta opencl.array
+-- # Arrays
+
+---The module: `local array = require "opencl.array"`. Every method of an array is also one of its
+---functions, as in `array.sqrt(x)`. See [Arrays](arrays.md).
+---@class opencl.array: opencl.Methods
+local array = {}
+
+---`"bool"`, or a scalar type other than `"half"`.
+---@alias opencl.ArrayType string
+
+---A length, or a list of at most 8.
+---@alias opencl.Shape number|number[]
+
+---@alias opencl.Operand opencl.Array|number|boolean
+
+---An array of nested tables, packed bytes or a host array, in row-major order.
+---@param type opencl.ArrayType
+---@param data table|string|opencl.Host
+---@param shape? opencl.Shape
+---@param options? opencl.ContextOptions
+---@return opencl.Array
+function array.new(type, data, shape, options) end
+
+---An array of zeros.
+---@param type opencl.ArrayType
+---@param shape opencl.Shape
+---@param options? opencl.ContextOptions
+---@return opencl.Array
+function array.zeros(type, shape, options) end
+
+---An array of ones.
+---@param type opencl.ArrayType
+---@param shape opencl.Shape
+---@param options? opencl.ContextOptions
+---@return opencl.Array
+function array.ones(type, shape, options) end
+
+---`value`, broadcast to the shape.
+---@param type opencl.ArrayType
+---@param shape opencl.Shape
+---@param value opencl.Operand|table
+---@param options? opencl.ContextOptions
+---@return opencl.Array
+function array.full(type, shape, value, options) end
+
+---The values of Lua's `for i = first, last, step`. A `last` that only rounding would miss is kept.
+---@param type opencl.ArrayType
+---@param first number
+---@param last number
+---@param step? number
+---@param options? opencl.ContextOptions
+---@return opencl.Array
+function array.range(type, first, last, step, options) end
+
+---`count` evenly spaced values, with both ends among them.
+---@param type opencl.ArrayType
+---@param first number
+---@param last number
+---@param count number
+---@param options? opencl.ContextOptions
+---@return opencl.Array
+function array.linspace(type, first, last, count, options) end
+
+---An array over a buffer's own memory.
+---@param buffer opencl.Buffer
+---@param shape? opencl.Shape
+---@return opencl.Array
+function array.wrap(buffer, shape) end
+
+---Random numbers from 0 up to, and without, 1.
+---@param type "float"|"double"
+---@param shape opencl.Shape
+---@param options? opencl.ContextOptions
+---@return opencl.Array
+function array.uniform(type, shape, options) end
+
+---Normal random numbers with mean 0 and variance 1.
+---@param type "float"|"double"
+---@param shape opencl.Shape
+---@param options? opencl.ContextOptions
+---@return opencl.Array
+function array.normal(type, shape, options) end
+
+---Random integers from `low` to `high`, both included.
+---@param type opencl.ArrayType
+---@param shape opencl.Shape
+---@param low integer
+---@param high integer
+---@param options? opencl.ContextOptions
+---@return opencl.Array
+function array.integers(type, shape, low, high, options) end
+
+---Restarts this Lua state's random numbers. Without it, they differ in each run.
+---@param seed integer
+function array.seed(seed) end
+
+---An OpenCL C expression of the named values, for each element. One value must be an array.
+---@param type opencl.ArrayType
+---@param expression string
+---@param values table<string,opencl.Operand>
+---@return opencl.Array
+function array.map(type, expression, values) end
+
+---Joins arrays along an axis, by default the first.
+---@param arrays opencl.Array[]
+---@param axis? integer
+---@return opencl.Array
+function array.concat(arrays, axis) end
+
+---Reads a NumPy `.npy` file.
+---@param path string
+---@param options? opencl.ContextOptions
+---@return opencl.Array
+function array.load(path, options) end
+
+---`#x` is the length of the first axis. `x[i]` is a value if `x` has one axis, and else a view;
+---`x[i] = value` writes there. Arithmetic and bitwise operators work on each element.
+---@class opencl.Array: opencl.Methods
+---@field buffer opencl.Buffer The same memory, if it is contiguous. `"bool"` is held as `"uchar"`
+---@field size integer The number of elements
+---@field shape integer[]
+---@field type opencl.ArrayType
+---@field byte_size integer
+---@field context opencl.Context
+---@field [integer] any
+---@operator len:integer
+---@operator add:opencl.Array
+---@operator sub:opencl.Array
+---@operator mul:opencl.Array
+---@operator div:opencl.Array
+---@operator idiv:opencl.Array
+---@operator mod:opencl.Array
+---@operator pow:opencl.Array
+---@operator unm:opencl.Array
+---@operator band:opencl.Array
+---@operator bor:opencl.Array
+---@operator bxor:opencl.Array
+---@operator bnot:opencl.Array
+---@operator shl:opencl.Array
+---@operator shr:opencl.Array
+
+return array
