@@ -96,6 +96,19 @@ describe("a value argument", function()
 end)
 
 describe("a pointer argument", function()
+  it("may hide void, an incomplete struct or a large one behind a typedef", function()
+    local hide = cl.program([[
+      typedef void blank;
+      typedef struct { int a[5000]; } large;
+      struct opaque;
+      kernel void hide(global blank *a, global struct opaque *b, global large *c) { c->a[0] = 1; }
+    ]]).kernels.hide
+    local large = cl.buffer(cl.struct("large", {{"a", "int", 5000}}), 1)
+    hide(1, cl.buffer("short", 1), cl.buffer("byte", 1), large)
+    assert.equal(1, large:read()[1].a[1])
+    raises(function() hide(1, cl.null, cl.buffer("short", 1), large) end, "opaque")
+  end)
+
   local function pointers(wide, odd, any, mine)
     local nulls = cl.buffer("int", 1)
     kernels().pointers(1, wide or cl.null, odd or cl.null, any or cl.null, mine or cl.null, nulls)

@@ -40,7 +40,7 @@ describe("a launch", function()
   end)
 
   it("refuses a range or group that cannot be", function()
-    local limit = kernels().shape.work_group_size
+    local limit = cl.current_device().max_work_group_size
     raises(function() shape(-1) end, -1)
     raises(function() shape(1.5) end, "1.5")
     raises(function() shape "4" end, "range", "string")

@@ -120,6 +120,13 @@ describe("program order", function()
     assert.same({4}, buffer:read{queue = cl.queue()})
   end)
 
+  it("holds from a download into a small host array to an upload from it", function()
+    local first, second = cl.buffer("int", 1), cl.buffer("int", 1)
+    support.slow_store(first, 6)
+    second:enqueue_write(select(2, first:enqueue_read()))
+    assert.same({6}, second:read())
+  end)
+
   it("holds through a host array shared by two contexts", function()
     local near, far = cl.buffer("int", 1), cl.buffer("int", 1, {context = cl.context()})
     support.slow_store(near, 6)

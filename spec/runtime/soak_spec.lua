@@ -50,6 +50,9 @@ describe("memory stays flat over", function()
     "_ENV[i % 16] = cl.buffer('float', 1 << 20) _ENV[i % 16]:fill(1)", 128)
   soak("builds of one source", 100, 5000,
     "cl.program 'kernel void k(global int *x) { *x = 1; }'.kernels.k(0, buffer)")
-  soak("dropped contexts", 1000, 10000, "cl.buffer('int', {1}, {context = cl.context()}):read()")
+  -- A context on a GPU takes a fifth of a second to make.
+  local scale = require "opencl".current_device().type == "cpu" and 1 or 50
+  soak("dropped contexts", 1000 // scale, 10000 // scale,
+    "cl.buffer('int', {1}, {context = cl.context()}):read()")
   soak("dropped queues", 1000, 10000, "buffer:sub(1, 1):fill(i, {queue = cl.queue()})")
 end)

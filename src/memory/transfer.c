@@ -141,6 +141,12 @@ struct lcl_event *lcl_transfer(lua_State *L, const struct lcl_route *route, stru
     if (route->queue->device->is_remote && host->pointer && !is_packed(host, &region))
         return row_by_row(L, route, to, from, region);
 
+    /* NVIDIA takes a small upload's bytes at once, whatever it should follow, unless they are
+     * page-locked. */
+    if (source.pointer && from.block->storage.supply != LCL_PINNED &&
+        !route->queue->device->shares_host_memory)
+        lcl_host_bytes(L, from.block, source.begin, source.end - source.begin, LCL_READ);
+
     struct lcl_command command;
     lcl_command_begin(&command, route, target.pointer ? "read" : source.pointer ? "write" : "copy");
     command.bytes = lcl_region_bytes(&region);

@@ -1,5 +1,5 @@
 /* Resolves typedefs, structs and enums in signatures. Drivers report such names as they are
- * written, so the source is built again with an empty kernel for each name, whose required
+ * written, so the source is built again with a small kernel for each name, whose required
  * work-group size is the compiler's answer: the type's size, and which known type it is. */
 #include "program/program.h"
 
@@ -49,7 +49,7 @@ static void add_tests(lua_State *L, struct lcl_text *text, const char *probed,
 }
 
 static const char *probe_text(const struct inquiry *inquiry, struct lcl_parameter *const *asked,
-                              size_t count) {
+                              size_t count, bool sized) {
     lua_State *L = inquiry->L;
     const struct lcl_source *source = inquiry->sources->items[inquiry->unit];
     struct lcl_text *text = lcl_text_new(L);
@@ -60,9 +60,11 @@ static const char *probe_text(const struct inquiry *inquiry, struct lcl_paramete
         const char *probed =
             lcl_format(L, asked[i]->hides_pointer ? "__typeof__(*(%s)0)" : "%s", asked[i]->base);
         lcl_text_printf(L, text, "__kernel __attribute__((reqd_work_group_size(sizeof(%s), %d\n",
-                        probed, UNKNOWN);
+                        sized ? probed : "char", UNKNOWN);
         add_tests(L, text, probed, &source->structs);
-        lcl_text_printf(L, text, ", 1))) void lcl_probe_%zu(void) {}\n", i);
+        /* NVIDIA cannot assemble an empty kernel with this attribute. */
+        lcl_text_printf(L, text,
+                        ", 1))) void lcl_probe_%zu(__global int *lcl_out) { *lcl_out = 0; }\n", i);
     }
     return text->data;
 }
@@ -95,21 +97,24 @@ static struct lcl_program *build_probes(const struct inquiry *inquiry, const cha
 static void settle(struct lcl_parameter *parameter, size_t size, size_t code,
                    const struct lcl_list *structs) {
     parameter->unresolved = false;
-    parameter->size = code == VOID ? 0 : size;
+    parameter->size = size;
     if (code == SAMPLER)
         parameter->kind = LCL_SAMPLER_PARAMETER;
-    else if (code >= FIRST_BUILTIN && code < FIRST_STRUCT)
+    else if (size && code >= FIRST_BUILTIN && code < FIRST_STRUCT)
         parameter->type = &lcl_builtin_types[code - FIRST_BUILTIN];
-    else if (code >= FIRST_STRUCT && code - FIRST_STRUCT < structs->count)
+    else if (size && code >= FIRST_STRUCT && code - FIRST_STRUCT < structs->count)
         parameter->type =
             lcl_type_ref(&((struct lcl_struct *)structs->items[code - FIRST_STRUCT])->type);
     parameter->takes_any = code == VOID;
 }
 
-/* One name that cannot be probed, such as an incomplete struct, must not spoil the rest. */
+/* One name that has no size, such as void or an incomplete struct, must not spoil the rest. */
 static void ask(const struct inquiry *inquiry, struct lcl_parameter *const *asked, size_t count) {
     lua_State *L = inquiry->L;
-    const struct lcl_program *program = build_probes(inquiry, probe_text(inquiry, asked, count));
+    const struct lcl_program *program =
+        build_probes(inquiry, probe_text(inquiry, asked, count, true));
+    bool sized = program || count > 1;
+    if (!sized) program = build_probes(inquiry, probe_text(inquiry, asked, 1, false));
     if (!program && count > 1) {
         ask(inquiry, asked, count / 2);
         ask(inquiry, asked + count / 2, count - count / 2);
@@ -123,7 +128,7 @@ static void ask(const struct inquiry *inquiry, struct lcl_parameter *const *aske
         for (size_t j = 0; j < inquiry->count; j++)
             if (inquiry->parameters[j]->unresolved &&
                 same_question(inquiry->parameters[j], asked[i]))
-                settle(inquiry->parameters[j], answer[0], answer[1], &source->structs);
+                settle(inquiry->parameters[j], sized ? answer[0] : 0, answer[1], &source->structs);
     }
 }
 
