@@ -22,6 +22,16 @@ describe("a map", function()
     assert.same({9, 2}, buffer:read())
   end)
 
+  it("that fails to end makes reads an error until the memory is written again", function()
+    local layer, buffer = support.layer(), cl.buffer("int", 1)
+    local host = buffer:map "w"
+    layer.fail_call(1, {call = "clEnqueueUnmap"})
+    host:release()
+    assert.equal("CL_MAP_FAILURE", raises(function() buffer:read() end).name)
+    buffer:fill(2)
+    assert.same({2}, buffer:read())
+  end)
+
   it("for reading refuses writes", function()
     local host <close> = cl.buffer("int", {1}):map "r"
     raises(function() host[1] = 2 end, "read")

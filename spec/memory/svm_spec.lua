@@ -23,6 +23,15 @@ describe("shared virtual memory", function()
     assert.same({{0, 0}, {}}, {cl.svm("int", 2):read(), cl.svm("int", 0):read()})
   end)
 
+  it("takes turns with plain buffers as one kernel's argument", function()
+    support.needs "svm"
+    local svm, buffer = cl.svm("int", 1), cl.buffer("int", 1)
+    for _, memory in ipairs{buffer, svm, buffer, svm, buffer:sub(1, 1)} do
+      support.common().add(1, memory, 1, 1)
+    end
+    assert.same({3, 2}, {buffer:read()[1], svm:read()[1]})
+  end)
+
   it("is reached through stored pointers, in order, when listed under uses", function()
     support.needs "svm"
     local kernels = cl.program([[

@@ -10,10 +10,11 @@ struct mapping {
     struct lcl_block *device, *host;
     struct lcl_queue *queue;
     enum lcl_mode mode;
+    struct lcl_fence *loss; /* stands for the writes, until the unmap is queued */
 };
 
 static int unmap(lua_State *L) {
-    const struct mapping *mapping = lua_touserdata(L, 1);
+    struct mapping *mapping = lua_touserdata(L, 1);
     struct lcl_route route = {mapping->queue, .hurried = true};
     struct lcl_command command;
     lcl_command_begin(&command, &route, "unmap");
@@ -23,7 +24,18 @@ static int unmap(lua_State *L) {
                                          mapping->range.end, mapping->mode, mapping->device});
     LCL_SUBMIT(L, &command, clEnqueueUnmapMemObject, mapping->device->storage.handle,
                mapping->host->storage.pointer);
+    LCL_SET(mapping->loss, NULL);
     return 0;
+}
+
+/* Nobody hears of a failed unmap, so it is recorded as a failed write, which reads will report. */
+static void record_loss(const struct mapping *mapping) {
+    struct lcl_usage *usage = &mapping->device->storage.usage;
+    if (usage->count == usage->capacity) return;
+    lcl_fence_retire(mapping->loss, CL_MAP_FAILURE);
+    lcl_usage_record(
+        &(struct lcl_touch){usage, mapping->range.begin, mapping->range.end, LCL_WRITE, NULL},
+        mapping->loss);
 }
 
 static void destroy(void *self) {
@@ -31,6 +43,8 @@ static void destroy(void *self) {
     lcl_link_remove(&mapping->range.link);
     if (mapping->host && mapping->host->storage.pointer)
         lcl_run_quietly(mapping->object.state, unmap, mapping);
+    if (mapping->loss) record_loss(mapping);
+    lcl_unref(mapping->loss);
     lcl_unref(mapping->host);
     lcl_unref(mapping->device);
     lcl_unref(mapping->queue);
@@ -55,6 +69,7 @@ static void submit_map(lua_State *L, const struct lcl_route *route, struct mappi
                                               block->storage.handle, lcl_route_blocks(route), flags,
                                               begin, end - begin, LCL_WAIT_ARGUMENTS(&command))));
     lcl_usage_wait(L, &(struct lcl_touch){&block->storage.usage, begin, end, LCL_READ, NULL});
+    if (mapping->mode & LCL_WRITE) mapping->loss = lcl_ref(lcl_fence_new(L, block->context));
     lcl_link_append(&block->maps, &mapping->range.link);
 }
 

@@ -48,11 +48,14 @@ static void push_context(lua_State *L, void *self) {
     lcl_push(L, ((struct lcl_sampler *)self)->context);
 }
 
+static const char *setting(lua_State *L, void *self, cl_uint name, const struct lcl_name *names) {
+    const char *found = lcl_name_of(names, lcl_ask_integer(L, query, self, name));
+    return found ? found : "unknown";
+}
+
 static const char *describe(lua_State *L, void *self) {
-    return lcl_format(
-        L, "(%s, %s)",
-        lcl_name_of(addressing_modes, lcl_ask_integer(L, query, self, CL_SAMPLER_ADDRESSING_MODE)),
-        lcl_name_of(filter_modes, lcl_ask_integer(L, query, self, CL_SAMPLER_FILTER_MODE)));
+    return lcl_format(L, "(%s, %s)", setting(L, self, CL_SAMPLER_ADDRESSING_MODE, addressing_modes),
+                      setting(L, self, CL_SAMPLER_FILTER_MODE, filter_modes));
 }
 
 static void *handle(lua_State *L, void *self, bool expose) {

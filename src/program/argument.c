@@ -21,7 +21,7 @@ struct conversion {
 static void hold_small(struct lcl_argument *argument, size_t size, uint64_t key) {
     argument->value = &argument->held;
     argument->size = size;
-    argument->setting = (struct lcl_setting){true, key};
+    argument->setting = (struct lcl_setting){true, .key = key};
 }
 
 static bool has_negative(lua_State *L, int index, unsigned width) {
@@ -73,7 +73,7 @@ static void take_value(const struct conversion *c) {
     lcl_pack(L, c->index, type ? type : &named->type, out,
              &(struct lcl_path){.name = parameter->title});
     argument->value = out;
-    argument->setting = (struct lcl_setting){small, argument->held.bits};
+    argument->setting = (struct lcl_setting){small, .key = argument->held.bits};
 }
 
 static bool serves(const struct lcl_type *given, const struct lcl_parameter *parameter) {
@@ -141,7 +141,7 @@ static void take_local(const struct conversion *c) {
                   c->parameter->title, count, element, c->queue->device->local_bytes);
     c->argument->value = NULL;
     c->argument->size = lcl_multiply(c->L, LCL_MAX((size_t)count, 1), element);
-    c->argument->setting = (struct lcl_setting){true, c->argument->size};
+    c->argument->setting = (struct lcl_setting){true, .key = c->argument->size};
 }
 
 static void hold_whole(const struct conversion *c, struct lcl_block *block) {

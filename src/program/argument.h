@@ -6,10 +6,10 @@
 #include "program/kernel.h"
 
 struct lcl_argument {
-    /* For clSetKernelArg, or with `is_svm`, clSetKernelArgSVMPointer. `value` may point below. */
+    /* For clSetKernelArg, or with `setting.is_svm`, clSetKernelArgSVMPointer. `value` may point
+     * below. */
     const void *value;
     size_t size;
-    bool is_svm;
     struct lcl_setting setting;
     union {
         uint64_t bits;

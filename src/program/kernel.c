@@ -42,7 +42,8 @@ void lcl_kernel_renew(lua_State *L, struct lcl_kernel *kernel) {
     cl_kernel fresh = lcl_passing_kernel(L, kernel->program->handle, kernel->signature->name);
     LCL_RETAIN(L, kernel->handle, clRetainKernel, fresh);
     LCL_RELEASE(clReleaseKernel, old);
-    for (size_t i = 0; i < kernel->signature->arity; i++) kernel->settings[i].known = false;
+    for (size_t i = 0; i < kernel->signature->arity; i++)
+        kernel->settings[i] = (struct lcl_setting){0};
     kernel->has_svm_pointers = false;
 }
 
@@ -87,6 +88,11 @@ static void push_parameters(lua_State *L, void *self) {
         push_parameter(L, &signature->parameters[i]);
         lua_rawseti(L, -2, (lua_Integer)i + 1);
     }
+}
+
+/* The driver's own answer would include the last launch's arguments. */
+static void push_local_size(lua_State *L, void *self) {
+    lua_pushinteger(L, (lua_Integer)((struct lcl_kernel *)self)->own_local_bytes);
 }
 
 static void push_program(lua_State *L, void *self) {
@@ -137,7 +143,7 @@ static const struct lcl_field fields[] = {
     {"compile_work_group_size", CL_KERNEL_COMPILE_WORK_GROUP_SIZE, .decoding = LCL_SIZES},
     {"preferred_work_group_size_multiple", CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE,
      .decoding = LCL_INTEGER},
-    {"local_mem_size", CL_KERNEL_LOCAL_MEM_SIZE, .decoding = LCL_INTEGER},
+    {"local_mem_size", .push = push_local_size},
     {"private_mem_size", CL_KERNEL_PRIVATE_MEM_SIZE, .decoding = LCL_INTEGER},
     {0},
 };

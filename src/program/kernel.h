@@ -8,6 +8,7 @@
 struct lcl_setting {
     bool known;
     uint64_t key;
+    bool is_svm;
 };
 
 struct lcl_kernel {
@@ -29,7 +30,7 @@ extern const luaL_Reg lcl_launch_methods[], lcl_launch_metamethods[];
 struct lcl_kernel *lcl_kernel_new(lua_State *L, struct lcl_program *program,
                                   struct lcl_signature *signature, cl_kernel foreign);
 
-/* Replaces the driver kernel, which is the only way to make it forget a list of SVM pointers. */
+/* Replaces the driver kernel, which is the only way to make it forget SVM pointers. */
 void lcl_kernel_renew(lua_State *L, struct lcl_kernel *kernel);
 
 #endif

@@ -89,7 +89,7 @@ static void give_memory(struct lcl_argument *argument, cl_mem memory, uint64_t i
     argument->held.memory = memory;
     argument->value = &argument->held;
     argument->size = sizeof(cl_mem);
-    argument->setting = (struct lcl_setting){true, id};
+    argument->setting = (struct lcl_setting){true, .key = id};
 }
 
 /* Returns false if the kernel cannot see the memory where it is. */
@@ -102,7 +102,7 @@ static bool give_in_place(lua_State *L, struct lcl_argument *argument,
         if (operand->offset %
             (parameter->type ? parameter->type->alignment : operand->type->alignment))
             return false;
-        argument->is_svm = true;
+        argument->setting.is_svm = true;
         argument->value = block->storage.pointer + operand->offset;
     } else if (operand->size == block->size || operand->size == 0) {
         give_memory(argument, block->storage.handle, block->id);
@@ -142,7 +142,7 @@ static void set_arguments(lua_State *L, const struct launch *launch) {
             continue;
         last->known = false;
         struct lcl_status status =
-            argument->is_svm
+            argument->setting.is_svm
                 ? LCL_TRY(clSetKernelArgSVMPointer, kernel->handle, i, argument->value)
                 : LCL_TRY(clSetKernelArg, kernel->handle, i, argument->size, argument->value);
         if (status.code != CL_SUCCESS)
@@ -154,6 +154,14 @@ static void set_arguments(lua_State *L, const struct launch *launch) {
                  launch->use_count * sizeof(void *), launch->use_pointers);
         kernel->has_svm_pointers = true;
     }
+}
+
+/* NVIDIA refuses a buffer for a parameter that has had an SVM pointer. */
+static bool has_stale_pointers(const struct launch *launch) {
+    const struct lcl_kernel *kernel = launch->kernel;
+    for (size_t i = 0; i < launch->arity; i++)
+        if (kernel->settings[i].is_svm && !launch->arguments[i].setting.is_svm) return true;
+    return kernel->has_svm_pointers && !launch->use_count;
 }
 
 /* Each follows the one before, so the last event stands for them all. */
@@ -190,7 +198,7 @@ static struct lcl_event *submit(lua_State *L, struct launch *launch) {
         struct lcl_place place = lcl_span_place(L, launch->uses[i]);
         lcl_use(L, &command, place.block, place.offset, place.offset + place.size, LCL_READ_WRITE);
     }
-    if (launch->kernel->has_svm_pointers && !launch->use_count) lcl_kernel_renew(L, launch->kernel);
+    if (has_stale_pointers(launch)) lcl_kernel_renew(L, launch->kernel);
     do {
         lcl_command_prepare(L, &command);
         set_arguments(L, launch);

@@ -125,7 +125,7 @@ static void ask(const struct inquiry *inquiry, struct lcl_parameter *const *aske
         lcl_required_group(
             L, lcl_passing_kernel(L, program->handle, lcl_format(L, "lcl_probe_%zu", i)),
             lcl_first_device(inquiry->context), answer);
-        for (size_t j = 0; j < inquiry->count; j++)
+        for (size_t j = 0; answer[1] && j < inquiry->count; j++)
             if (inquiry->parameters[j]->unresolved &&
                 same_question(inquiry->parameters[j], asked[i]))
                 settle(inquiry->parameters[j], sized ? answer[0] : 0, answer[1], &source->structs);

@@ -25,7 +25,8 @@ struct lcl_fence {
     size_t blockers;
     struct lcl_list waiters;
     struct lcl_fence *next_unblocked;
-    bool shared; /* a gate whose raw handle other code has */
+    bool shared;  /* a gate whose raw handle other code has */
+    bool overdue; /* a gate that the driver failed to open */
 };
 
 struct lcl_fence *lcl_fence_new(lua_State *L, const struct lcl_context *context);

@@ -52,7 +52,8 @@ struct lcl_status lcl_gate_open(struct lcl_fence *gate) {
     struct lcl_status status = {CL_SUCCESS, NULL};
     if (gate->done || (gate->shared && notice(gate))) return status;
     status = LCL_TRY(clSetUserEventStatus, gate->event, CL_COMPLETE);
-    if (status.code == CL_SUCCESS) opened(gate, CL_COMPLETE);
+    gate->overdue = status.code != CL_SUCCESS;
+    if (!gate->overdue) opened(gate, CL_COMPLETE);
     return status;
 }
 
@@ -68,8 +69,11 @@ static void open_quietly(struct lcl_fence *gate) {
     lcl_gate_open(gate);
 }
 
-static void notice_if_shared(struct lcl_fence *gate) {
-    if (gate->shared) notice(gate);
+static void catch_up(struct lcl_fence *gate) {
+    if (gate->overdue)
+        lcl_gate_open(gate);
+    else if (gate->shared)
+        notice(gate);
 }
 
 void lcl_open_all_gates(struct lcl_state *state) {
@@ -77,7 +81,7 @@ void lcl_open_all_gates(struct lcl_state *state) {
 }
 
 void lcl_notice_opened_gates(struct lcl_state *state) {
-    each_closed_gate(state, notice_if_shared);
+    each_closed_gate(state, catch_up);
 }
 
 void lcl_check_unblocked(lua_State *L, const size_t *blockers) {

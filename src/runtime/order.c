@@ -19,8 +19,9 @@ bool lcl_must_follow(lua_State *L, const struct lcl_touch *touch, const struct l
 }
 
 void lcl_usage_reserve(lua_State *L, struct lcl_usage *usage, size_t extra) {
-    if (usage->capacity - usage->count >= extra) return;
-    size_t capacity = 2 * (size_t)usage->count + extra;
+    /* One more is kept spare, for a destructor to record a failure in. */
+    if (usage->capacity - usage->count > extra) return;
+    size_t capacity = 2 * (size_t)usage->count + extra + 1;
     usage->accesses = lcl_resize(L, usage->accesses, capacity, sizeof *usage->accesses);
     usage->capacity = (unsigned)capacity;
 }

@@ -101,6 +101,7 @@ void lcl_poll_queues(struct lcl_state *state) {
 }
 
 void lcl_reap_queues(struct lcl_state *state) {
+    lcl_notice_opened_gates(state);
     each_busy_queue(state, reap);
 }
 
