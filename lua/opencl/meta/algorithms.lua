@@ -4,7 +4,7 @@
 ---`keep` leaves the reduced axes in the result with length 1, so that it broadcasts.
 ---@alias opencl.Axis integer|{axis:integer?,keep:boolean?}
 
----@alias opencl.Reduction fun(x:opencl.Array,axis?:opencl.Axis):any
+---@alias opencl.Reduction fun(x:opencl.Array,axis?:opencl.Axis):opencl.Array|any
 
 ---With an axis or `keep`, each gives an array. Without, it waits and gives a Lua value.
 ---@class opencl.Reductions
@@ -21,25 +21,25 @@ local x = {}
 
 ---The variance, with the divisor `n - ddof`. `ddof` is 0 by default.
 ---@param axis? integer|{axis:integer?,keep:boolean?,ddof:integer?}
----@return any
+---@return opencl.Array|any
 function x:var(axis) end
 
 ---The square root of `var`.
 ---@param axis? integer|{axis:integer?,keep:boolean?,ddof:integer?}
----@return any
+---@return opencl.Array|any
 function x:std(axis) end
 
 ---The sum of `x * y`. Without an axis, the shapes must be equal.
 ---@param y opencl.Array
 ---@param axis? opencl.Axis
----@return any
+---@return opencl.Array|any
 function x:dot(y, axis) end
 
 ---Folds with an OpenCL C expression of `a` and `b`, which must be associative and commutative.
 ---@param expression string
 ---@param identity number|boolean
 ---@param axis? opencl.Axis
----@return any
+---@return opencl.Array|any
 function x:reduce(expression, identity, axis) end
 
 ---Indices are an array or table of integers, from 1 or negative from the end. A bad one is an
@@ -60,24 +60,24 @@ function x:cumsum(axis) end
 function x:scan(expression, identity, axis) end
 
 ---The items where the `"bool"` mask is true. Its shape is that of the first axes of `x`. It waits.
----@param mask opencl.Array|table
+---@param mask opencl.Array|any[]
 ---@return opencl.Array
 function x:filter(mask) end
 
 ---The items at these positions of the first axis.
----@param indices opencl.Array|table
+---@param indices opencl.Array|any[]
 ---@return opencl.Array
 function x:take(indices) end
 
 ---Writes values at these positions of the first axis. Of equal indices the last wins. Gives `x`.
----@param indices opencl.Array|table
----@param values opencl.Operand|table
+---@param indices opencl.Array|any[]
+---@param values opencl.Operand|any[]
 ---@return opencl.Array
 function x:put(indices, values) end
 
 ---Adds values at these positions of the first axis. Equal indices add up. Gives `x`.
----@param indices opencl.Array|table
----@param values opencl.Operand|table
+---@param indices opencl.Array|any[]
+---@param values opencl.Operand|any[]
 ---@return opencl.Array
 function x:add_at(indices, values) end
 
@@ -101,5 +101,5 @@ function x:histogram(bins, low, high) end
 ---The product of matrices or vectors, one of them of floats or doubles. It needs CLBlast. Two
 ---vectors give a Lua number.
 ---@param y opencl.Array
----@return any
+---@return opencl.Array|any
 function x:matmul(y) end

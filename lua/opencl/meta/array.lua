@@ -16,7 +16,7 @@ local array = {}
 
 ---An array of nested tables, packed bytes or a host array, in row-major order.
 ---@param type opencl.ArrayType
----@param data table|string|opencl.Host
+---@param data any[]|string|opencl.Host
 ---@param shape? opencl.Shape
 ---@param options? opencl.ContextOptions
 ---@return opencl.Array
@@ -39,7 +39,7 @@ function array.ones(type, shape, options) end
 ---`value`, broadcast to the shape.
 ---@param type opencl.ArrayType
 ---@param shape opencl.Shape
----@param value opencl.Operand|table
+---@param value opencl.Operand|any[]
 ---@param options? opencl.ContextOptions
 ---@return opencl.Array
 function array.full(type, shape, value, options) end

@@ -14,7 +14,7 @@ function x:get(...) end
 function x:set(...) end
 
 ---Overwrites every element with `value`, broadcast and converted. Gives `x`.
----@param value opencl.Operand|table
+---@param value opencl.Operand|any[]
 ---@return opencl.Array
 function x:assign(value) end
 
