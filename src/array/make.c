@@ -59,7 +59,7 @@ struct lcl_view lcl_upload_data(lua_State *L, int index, struct lcl_queue *queue
         data.block ? lcl_line(data.size / lcl_dtype_size(type)) : nested_shape(L, index);
     struct lcl_view view = lcl_new_view(L, queue, type, &shape);
     if (!data.block) {
-        data.block = lcl_host_block(L, queue->context, lcl_view_bytes(&view));
+        data.block = lcl_staging_block(L, queue->context, lcl_view_bytes(&view));
         lua_pushvalue(L, index);
         pack_nested(L, &view, 0, data.block->storage.pointer, &(struct lcl_path){.name = "data"});
         lua_pop(L, 1);

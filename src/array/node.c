@@ -42,7 +42,7 @@ void lcl_node_relocate(struct lcl_node *node, const struct lcl_view *view) {
 }
 
 struct lcl_node *lcl_leaf(lua_State *L, const struct lcl_view *view) {
-    if (!lcl_link_empty(&view->block->maps)) {
+    if (view->block->refusal || !lcl_link_empty(&view->block->maps)) {
         size_t begin, end;
         lcl_view_extent(view, &begin, &end);
         lcl_check_unmapped(L, view->block, begin, end);

@@ -38,16 +38,60 @@ struct lcl_link *lcl_objects_of(struct lcl_state *state, const struct lcl_class 
     return &state->kinds[kind_of(state, class)].objects;
 }
 
+/* An array expression makes a dozen small objects, which would cost more in malloc than its launch.
+ * Under AddressSanitizer none is kept, so that it sees every use after a free. */
+#ifdef __SANITIZE_ADDRESS__
+enum { SIZE_STEP = 1, MOST_SPARES = 0 };
+#else
+enum { SIZE_STEP = 32, MOST_SPARES = 512 };
+#endif
+
+static struct lcl_object *allocate(lua_State *L, struct lcl_state *state, size_t size) {
+    size_t size_class = lcl_divide_up(size, SIZE_STEP);
+    struct lcl_spares *spares = size_class < LCL_SIZE_CLASSES ? &state->spares[size_class] : NULL;
+    struct lcl_object *object = spares ? spares->first : NULL;
+    if (object) {
+        spares->first = object->keeper;
+        spares->count--;
+    } else {
+        object = lcl_resize(L, NULL, size_class, SIZE_STEP);
+    }
+    memset(object, 0, size);
+    object->size_class = spares ? (uint16_t)size_class : 0;
+    return object;
+}
+
+static void deallocate(struct lcl_object *object) {
+    struct lcl_spares *spares = &object->state->spares[object->size_class];
+    if (!object->size_class || spares->count == MOST_SPARES) {
+        free(object);
+        return;
+    }
+    object->keeper = spares->first;
+    spares->first = object;
+    spares->count++;
+}
+
+void lcl_free_spares(struct lcl_state *state) {
+    for (struct lcl_spares *spares = state->spares; spares < state->spares + LCL_SIZE_CLASSES;
+         spares++) {
+        for (struct lcl_object *next; spares->first; spares->first = next) {
+            next = spares->first->keeper;
+            free(spares->first);
+        }
+        spares->count = MOST_SPARES;
+    }
+}
+
 void *lcl_new(lua_State *L, const struct lcl_class *class, size_t extra) {
     struct lcl_state *state = lcl_state(L);
     lcl_list_reserve(L, &state->pins, 1);
-    struct lcl_object *object = lcl_resize(L, NULL, 1, class->size + extra);
-    memset(object, 0, class->size + extra);
+    struct lcl_object *object = allocate(L, state, class->size + extra);
     object->class = class;
     object->state = state;
     object->keeper = object;
     if (class->face) {
-        object->kind = kind_of(state, class);
+        object->kind = (uint16_t)kind_of(state, class);
         lcl_link_append(&state->kinds[object->kind].objects, &object->link);
         state->kinds[object->kind].live++;
     }
@@ -62,7 +106,7 @@ void lcl_free(void *self) {
         object->state->kinds[object->kind].live--;
     }
     if (object->class->destroy) object->class->destroy(object);
-    free(object);
+    deallocate(object);
 }
 
 void lcl_join(void *member, void *keeper) {

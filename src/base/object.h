@@ -24,7 +24,8 @@ struct lcl_object {
     struct lcl_state *state;
     struct lcl_object *keeper; /* whose count this object shares: itself, until lcl_join */
     size_t references;
-    unsigned wrappers, kind;
+    unsigned wrappers;
+    uint16_t kind, size_class;
     struct lcl_link link; /* in its kind's list, if it has a face */
 };
 
@@ -43,7 +44,7 @@ struct lcl_kind {
     size_t live, survivors; /* now, and after the last collection that their number caused */
 };
 
-enum { LCL_MAX_KINDS = 16 };
+enum { LCL_MAX_KINDS = 16, LCL_SIZE_CLASSES = 16 };
 
 struct lcl_state {
     lua_State *service; /* a thread for work that destructors must do in Lua */
@@ -52,6 +53,10 @@ struct lcl_state {
     struct lcl_kind kinds[LCL_MAX_KINDS];
     unsigned kind_count;
     uint64_t serial; /* the source of identities that are never used twice */
+    struct lcl_spares {
+        struct lcl_object *first; /* linked by `keeper` */
+        size_t count;
+    } spares[LCL_SIZE_CLASSES]; /* the memory of freed objects, for the next ones */
 
     /* runtime/ */
     bool discovered, scoped;
@@ -63,6 +68,8 @@ struct lcl_state {
 
     /* memory/ */
     size_t live_bytes, peak_bytes, pooled_bytes, surviving_bytes;
+    size_t young_blocks, young_bytes; /* taken from the pool since the last young collection */
+    double next_young_collection;
     struct lcl_link idle_storage;
     void (*free_idle_memory)(struct lcl_state *state);
 
@@ -80,6 +87,9 @@ void *lcl_new(lua_State *L, const struct lcl_class *class, size_t extra);
 
 /* Destroys an object whatever its count: for keepers to call on their members. */
 void lcl_free(void *object);
+
+/* Call last of all, once the state is closed. */
+void lcl_free_spares(struct lcl_state *state);
 
 /* Makes `member` live exactly as long as `keeper`, so that each can point to the other. */
 void lcl_join(void *member, void *keeper);

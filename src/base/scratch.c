@@ -13,7 +13,16 @@ static void destroy_text(void *self) {
 
 static const struct lcl_class text_class = {sizeof(struct lcl_text), destroy_text, NULL};
 
+struct small_scratch {
+    struct lcl_object object;
+    max_align_t data[];
+};
+
 void *lcl_scratch(lua_State *L, size_t count, size_t item_size) {
+    static const struct lcl_class small_class = {sizeof(struct small_scratch), NULL, NULL};
+    enum { SMALL = 256 };
+    if (count <= SMALL && item_size <= SMALL && count * item_size <= SMALL)
+        return ((struct small_scratch *)lcl_new(L, &small_class, count * item_size))->data;
     struct lcl_text *owner = lcl_new(L, &text_class, 0);
     owner->data = calloc(LCL_MAX(count, 1), item_size);
     if (!owner->data) lcl_error(L, "not enough host memory for %zu x %zu bytes", count, item_size);

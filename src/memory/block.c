@@ -56,20 +56,29 @@ struct lcl_block *lcl_device_block(lua_State *L, struct lcl_context *context, si
     return counted(block);
 }
 
+/* Tries the cheaper ways first of having memory that is no longer used come back to the pool. */
+static bool take_garbage(lua_State *L, struct lcl_pool *pool, struct lcl_storage *storage,
+                         const struct lcl_queue *queue) {
+    lcl_collect_temporaries(L);
+    if (lcl_pool_take(pool, storage, queue)) return true;
+    lcl_pace_collector(L, storage->capacity, queue && !queue->device->shares_host_memory);
+    lcl_poll_queues(lcl_state(L));
+    return lcl_pool_take(pool, storage, queue);
+}
+
 static struct lcl_block *from_pool(lua_State *L, struct lcl_context *context, size_t size,
                                    enum lcl_supply supply, const struct lcl_queue *queue) {
     struct lcl_block *block = new_block(L, context, size, supply);
     struct lcl_storage *storage = &block->storage;
     struct lcl_pool *pool = lcl_pool_of(L, context);
     storage->capacity = LCL_MAX(LCL_MIN(lcl_pool_capacity(size), context->max_allocation), size);
-    if (!lcl_pool_take(pool, storage, queue)) {
-        lcl_pace_collector(L, size, queue && !queue->device->shares_host_memory);
-        lcl_poll_queues(lcl_state(L));
-        if (!lcl_pool_take(pool, storage, queue)) {
-            lcl_pool_make_room(lcl_state(L), size);
-            lcl_storage_obtain(L, storage, context, CL_MEM_READ_WRITE);
-        }
+    struct lcl_state *state = block->object.state;
+    if (!lcl_pool_take(pool, storage, queue) && !take_garbage(L, pool, storage, queue)) {
+        lcl_pool_make_room(state, size);
+        lcl_storage_obtain(L, storage, context, CL_MEM_READ_WRITE);
     }
+    state->young_blocks++;
+    state->young_bytes += size;
     block->pool = pool;
     return counted(block);
 }
@@ -79,10 +88,9 @@ struct lcl_block *lcl_pooled_block(lua_State *L, struct lcl_queue *queue, size_t
 }
 
 struct lcl_block *lcl_host_block(lua_State *L, struct lcl_context *context, size_t size) {
-    if (context && size >= LCL_PINNED_FROM && size <= context->max_allocation)
-        return from_pool(L, context, size,
-                         lcl_first_device(context)->shares_host_memory ? LCL_HEAP : LCL_PINNED,
-                         NULL);
+    bool pins = context && !lcl_first_device(context)->shares_host_memory;
+    if (context && (pins || size >= LCL_PINNED_FROM) && size <= context->max_allocation)
+        return from_pool(L, context, size, pins ? LCL_PINNED : LCL_HEAP, NULL);
     struct lcl_block *block = new_block(L, NULL, size, LCL_HEAP);
     make_room(L, size);
     lcl_storage_obtain(L, &block->storage, NULL, 0);

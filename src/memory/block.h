@@ -63,7 +63,14 @@ struct lcl_block *lcl_pooled_block(lua_State *L, struct lcl_queue *queue, size_t
 
 /* Host memory, page-locked if transfers to `context` gain by it. `context` may be NULL. */
 struct lcl_block *lcl_host_block(lua_State *L, struct lcl_context *context, size_t size);
+
+/* The same for data on its way to the device. Drivers put a little of that into the command itself,
+ * from any memory. */
 #define LCL_PINNED_FROM (64 * LCL_KIB)
+static inline struct lcl_block *lcl_staging_block(lua_State *L, struct lcl_context *context,
+                                                  size_t size) {
+    return lcl_host_block(L, size < LCL_PINNED_FROM ? NULL : context, size);
+}
 
 struct lcl_block *lcl_borrowed_block(lua_State *L, void *pointer, size_t size);
 

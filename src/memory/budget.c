@@ -32,10 +32,35 @@ bool lcl_pace_collector(lua_State *L, size_t bytes, bool fast) {
     return true;
 }
 
+/* A step of this size is a minor collection in generational mode, which costs little more than the
+ * finalizers that it runs, and a whole one in incremental mode. Either way it gets at most a
+ * quarter of the time. */
+static void collect_young(lua_State *L, struct lcl_state *state) {
+    double started = lcl_clock();
+    if (started < state->next_young_collection || lua_gc(L, LUA_GCISRUNNING) != 1) return;
+#if LUA_VERSION_NUM == 504
+    lua_gc(L, LUA_GCSTEP, lua_gc(L, LUA_GCCOUNT));
+#else
+    lua_gc(L, LUA_GCSTEP, (size_t)lua_gc(L, LUA_GCCOUNT) * LCL_KIB);
+#endif
+    state->next_young_collection = started + 4 * (lcl_clock() - started);
+    state->young_blocks = state->young_bytes = 0;
+}
+
+void lcl_collect_temporaries(lua_State *L) {
+    enum { ENOUGH_BLOCKS = 24 };
+    struct lcl_state *state = lcl_state(L);
+    if (state->young_blocks >= ENOUGH_BLOCKS || state->young_bytes >= 8 * LCL_MIB)
+        collect_young(L, state);
+}
+
 void lcl_collect_instead_of_copying(lua_State *L, size_t bytes, const struct lcl_device *device) {
     if (bytes < LCL_MIB || lua_gc(L, LUA_GCISRUNNING) != 1) return;
     size_t heap = (size_t)lua_gc(L, LUA_GCCOUNT) * LCL_KIB;
-    if (heap * (device->shares_host_memory ? 16 : 512) < bytes) lua_gc(L, LUA_GCCOLLECT);
+    if (heap * (device->shares_host_memory ? 16 : 512) < bytes)
+        lua_gc(L, LUA_GCCOLLECT);
+    else
+        collect_young(L, lcl_state(L));
 }
 
 static void set_count(lua_State *L, const char *key, size_t count) {

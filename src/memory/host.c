@@ -36,7 +36,7 @@ static struct lcl_place table_data(lua_State *L, int index, const struct lcl_typ
                                    struct lcl_context *context) {
     size_t count = lcl_check_list(L, index, "data", LCL_MAX_SIZE);
     struct lcl_place data = {.size = lcl_multiply(L, count, type->size), .type = type};
-    data.block = lcl_host_block(L, context, data.size);
+    data.block = lcl_staging_block(L, context, data.size);
     lcl_pack_list(L, index, type, data.block->storage.pointer, count,
                   &(struct lcl_path){.name = "data"});
     return data;
@@ -82,11 +82,14 @@ static char *bytes_of(lua_State *L, struct lcl_span *host, size_t offset, size_t
     return lcl_host_bytes(L, lcl_span_place(L, host).block, host->offset + offset, size, mode);
 }
 
-/* Page-locking takes a context, but a host array must work without any driver too. */
+/* Page-locking takes a context, but a small host array starts no driver, and any works without one.
+ */
 static struct lcl_context *context_for(lua_State *L, int options, size_t size) {
-    if (size < LCL_PINNED_FROM) return lcl_option_object(L, options, "context", &lcl_context_class);
+    const struct lcl_state *state = lcl_state(L);
+    if (size < LCL_PINNED_FROM && !state->default_device && !state->scoped)
+        return lcl_option_object(L, options, "context", &lcl_context_class);
     lcl_discover(L);
-    return lcl_state(L)->devices.count ? lcl_option_context(L, options) : NULL;
+    return state->devices.count ? lcl_option_context(L, options) : NULL;
 }
 
 static struct lcl_block *foreign_block(lua_State *L, const struct lcl_type *type) {

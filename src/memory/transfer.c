@@ -37,7 +37,8 @@ static bool is_packed(const struct end *end, const struct lcl_region *region) {
 
 static void submit_linear(lua_State *L, struct lcl_command *command, const struct end *to,
                           const struct end *from) {
-    cl_bool blocking = lcl_route_blocks(command->route);
+    /* Into page-locked memory, waiting for the event is faster than a blocking call. */
+    cl_bool blocking = lcl_route_blocks(command->route) && to->block->storage.supply != LCL_PINNED;
     size_t size = command->bytes;
     if (to->pointer)
         LCL_SUBMIT(L, command, clEnqueueReadBuffer, from->handle, blocking, from->begin, size,
@@ -174,7 +175,7 @@ struct lcl_event *lcl_copy(lua_State *L, const struct lcl_route *route, struct l
 
 struct lcl_event *lcl_upload(lua_State *L, const struct lcl_route *route, struct lcl_block *to,
                              size_t offset, const void *bytes, size_t size) {
-    struct lcl_block *staging = lcl_host_block(L, to->context, size);
+    struct lcl_block *staging = lcl_staging_block(L, to->context, size);
     memcpy(staging->storage.pointer, bytes, size);
     struct lcl_event *event = lcl_copy(L, route, to, offset, staging, 0, size);
     lcl_block_abandon(staging);

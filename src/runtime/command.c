@@ -62,7 +62,7 @@ void lcl_command_touch(lua_State *L, struct lcl_command *command, struct lcl_tou
 
 static void match_profiling(lua_State *L, struct lcl_queue *queue) {
     cl_command_queue_properties properties = queue->driver->properties;
-    bool wanted = queue->profiling || (lcl_state(L)->recorder && !queue->shared);
+    bool wanted = queue->profiling || (queue->object.state->recorder && !queue->shared);
     if (wanted != ((properties & CL_QUEUE_PROFILING_ENABLE) != 0))
         lcl_queue_replace(L, queue, properties ^ CL_QUEUE_PROFILING_ENABLE);
 }
@@ -93,8 +93,8 @@ static void wait_for_other_contexts(lua_State *L, const struct lcl_command *comm
 }
 
 static void need(lua_State *L, struct lcl_command *command, struct lcl_fence *fence) {
-    if (fence->visit == lcl_state(L)->serial) return;
-    fence->visit = lcl_state(L)->serial;
+    if (fence->visit == fence->object.state->serial) return;
+    fence->visit = fence->object.state->serial;
     lcl_pin(L, fence);
     command->need_count++;
     if (!fence->blockers) return;
@@ -141,8 +141,8 @@ static void find_implied_blockers(lua_State *L, struct lcl_command *command) {
 }
 
 static void find_dependencies(lua_State *L, struct lcl_command *command) {
-    struct lcl_state *state = lcl_state(L);
     const struct lcl_queue *queue = command->route->queue;
+    struct lcl_state *state = queue->object.state;
     state->serial++;
     command->first_need = state->pins.count;
     command->need_count = command->blockers = 0;
@@ -204,7 +204,7 @@ void lcl_command_prepare(lua_State *L, struct lcl_command *command) {
     command->queue = queue->driver->queue;
     command->event_out = needs_event(command) ? &command->event : NULL;
     reserve_records(L, command);
-    if (lcl_state(L)->recorder) command->started = lcl_clock();
+    if (queue->object.state->recorder) command->started = lcl_clock();
 }
 
 static void commit(lua_State *L, struct lcl_command *command) {
@@ -240,7 +240,7 @@ bool lcl_command_retry(lua_State *L, struct lcl_command *command, struct lcl_sta
                  NULL);
     commit(L, command);
     if (command->result) LCL_RETAIN(L, command->result->handle, clRetainEvent, command->event);
-    if (lcl_state(L)->recorder && !route->unrecorded) lcl_record_command(L, command);
+    if (route->queue->object.state->recorder && !route->unrecorded) lcl_record_command(L, command);
     if (route->waits)
         lcl_fence_wait(L, lcl_pin(L, command->fence));
     else if (route->wants_event)
