@@ -4,32 +4,6 @@ local trace = require "opencl.profile_trace"
 
 local clock = core.api.clock
 
----@class opencl.ProfileRecord
----@field kind "kernel"|"transfer"|"build"
----@field name string
----@field start number seconds from the start of the profile
----@field seconds number? nil if the command was not timed
----@field bytes integer? transfers only
----@field device string?
----@field queue integer? from 1, in order of first use
-
----@class opencl.ProfileRow
----@field name string
----@field count integer
----@field seconds number
----@field untimed integer how many of `count` are missing from `seconds`
----@field bytes integer? transfers only
----@field bytes_per_second number? transfers only
-
----@class opencl.ProfileReport
----@field seconds number wall time, until the last command finished
----@field kernel_seconds number
----@field transfer_seconds number
----@field build_seconds number
----@field kernels table<integer|string, opencl.ProfileRow>
----@field transfers table<integer|string, opencl.ProfileRow>
----@field builds table<integer|string, opencl.ProfileRow>
----@field records opencl.ProfileRecord[]
 local Report = {__name = "opencl.report"}
 Report.__index = Report
 
