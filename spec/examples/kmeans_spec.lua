@@ -23,7 +23,7 @@ describe("examples/kmeans.lua", function()
     end)
     local result, labels = run(points, 3)
     assert.same(clusters, labels, result.stderr)
-    assert.matches("step 1: 120 of 120 points moved\nstep 2: 0 of", result.stderr)
+    assert.matches("step 1: 120 of 120 points moved.*step 2: 0 of", result.stderr)
     local printed = {}
     for x, y in result.stdout:gmatch "40\t(%S+) (%S+)" do
       printed[#printed + 1] = {tonumber(x), tonumber(y)}

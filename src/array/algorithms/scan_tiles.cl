@@ -190,11 +190,12 @@ INLINE void next_tile(walk_t *walk) {
     }
 }
 
-// Leaves on the board each part's total after a first pass, or the line's after an only one.
+// Leaves on the board each part's total after a first pass, or after an only pass over an only
+// line, the grand total.
 INLINE void end_walk(const walk_t *walk, uint parts, bool writing) {
-    if (ITEM != 0 || !walk->board) return;
+    if (ITEM != 0) return;
     if (!writing)
         walk->board[walk->part] = walked(walk);
-    else if ((CHAINED || parts == 1) && walk->part == parts - 1)
+    else if (CHAINED ? walk->part == parts - 1 : get_num_groups(0) == 1)
         walk->board[0] = walked(walk);
 }

@@ -20,14 +20,12 @@ typedef uint word_t;
 typedef ulong word_t;
 #define SWAP atom_cmpxchg
 #endif
+typedef union {
+    word_t bits;
+    A value;
+} cell_t;
 #define ADD(space, place, amount)                                                                  \
-    for (                                                                                          \
-        union {                                                                                    \
-            word_t bits;                                                                           \
-            A value;                                                                               \
-        } old = {0},                                                                               \
-          sum;                                                                                     \
-        ;) {                                                                                       \
+    for (cell_t old = {0}, sum;;) {                                                                \
         sum.value = old.value + amount;                                                            \
         word_t seen = SWAP((space word_t *)place, old.bits, sum.bits);                             \
         if (seen == old.bits) break;                                                               \
