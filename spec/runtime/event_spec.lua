@@ -166,19 +166,16 @@ describe("a gate", function()
     raises(function() held:read() end, {"gate", "user event"})
   end)
 
-  it("lets unrelated work be waited for on its own queue, if that is out of order", function()
+  it("holds up all later work on its queue, even out of order, as some drivers do", function()
     support.needs "out_of_order"
-    local held, free = cl.buffer("int", 1), cl.buffer("int", {2})
+    local held, other = cl.buffer("int", 1), cl.buffer("int", {2})
     local _ <close> = cl.use(cl.queue{out_of_order = true})
     local gate <close> = cl.user_event()
     held:fill(1, {after = gate})
-    support.common().add:run(1, free, 1, 1)
-    assert.same({3, 3}, {free:read()[1], free:map("r")[1]})
-    local event, deadline = cl.buffer("int", 1):enqueue_fill(1), os.time() + 30
-    repeat until event.done or os.time() > deadline
-    assert.is_true(event.done)
-    raises(cl.finish, "gate")
+    raises(function() other:read() end, "gate")
     raises(function() cl.marker():wait() end, "gate")
+    gate:complete()
+    assert.same({1, 2}, {held:read()[1], other:read()[1]})
   end)
 
   it("takes any amount of work behind it without blocking", function()

@@ -220,6 +220,15 @@ const luaL_Reg lcl_memory_commands[] = {
     {NULL, NULL},
 };
 
+/* NVIDIA crashes on a migration behind a gate. It is only a hint, so a marker can stand in. */
+static struct lcl_status try_migration(struct lcl_command *command, const cl_mem *handles,
+                                       size_t count, cl_mem_migration_flags flags) {
+    if (command->blockers)
+        return LCL_TRY(clEnqueueMarkerWithWaitList, command->queue, LCL_WAIT_ARGUMENTS(command));
+    return LCL_TRY(clEnqueueMigrateMemObjects, command->queue, (cl_uint)count, handles, flags,
+                   LCL_WAIT_ARGUMENTS(command));
+}
+
 static int migrate(lua_State *L) {
     static const struct lcl_name targets[] = {
         {"device", 0}, {"host", CL_MIGRATE_MEM_OBJECT_HOST}, {NULL, 0}};
@@ -248,7 +257,9 @@ static int migrate(lua_State *L) {
     for (size_t i = 0; i < count; i++)
         lcl_use(L, &command, blocks[i], 0, blocks[i]->size, discard ? LCL_WRITE : LCL_READ_WRITE);
     if (discard) flags |= CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED;
-    LCL_SUBMIT(L, &command, clEnqueueMigrateMemObjects, (cl_uint)count, handles, flags);
+    do {
+        lcl_command_prepare(L, &command);
+    } while (lcl_command_retry(L, &command, try_migration(&command, handles, count, flags)));
     return lcl_push(L, command.result);
 }
 

@@ -62,7 +62,7 @@ static const char *probe_text(const struct inquiry *inquiry, struct lcl_paramete
         lcl_text_printf(L, text, "__kernel __attribute__((reqd_work_group_size(sizeof(%s), %d\n",
                         sized ? probed : "char", UNKNOWN);
         add_tests(L, text, probed, &source->structs);
-        /* NVIDIA cannot assemble an empty kernel with this attribute. */
+        /* NVIDIA cannot assemble a kernel with this attribute and no parameter. */
         lcl_text_printf(L, text,
                         ", 1))) void lcl_probe_%zu(__global int *lcl_out) { *lcl_out = 0; }\n", i);
     }

@@ -127,19 +127,6 @@ static void find_needs(lua_State *L, struct lcl_command *command) {
     }
 }
 
-/* The blocked fences that the command follows just by being on this queue. */
-static void find_implied_blockers(lua_State *L, struct lcl_command *command) {
-    struct lcl_queue *queue = command->route->queue;
-    if (queue->barrier && queue->barrier->blockers) need(L, command, queue->barrier);
-    if (lcl_in_order(queue)) {
-        need(L, command, lcl_fence_at(queue->pending.previous));
-    } else if (command->follows_all) {
-        LCL_EACH(link, &queue->pending) {
-            if (lcl_fence_at(link)->blockers) need(L, command, lcl_fence_at(link));
-        }
-    }
-}
-
 static void find_dependencies(lua_State *L, struct lcl_command *command) {
     const struct lcl_queue *queue = command->route->queue;
     struct lcl_state *state = queue->object.state;
@@ -148,7 +135,8 @@ static void find_dependencies(lua_State *L, struct lcl_command *command) {
     command->need_count = command->blockers = 0;
     find_needs(L, command);
     command->wait_count = (cl_uint)command->need_count;
-    if (queue->blocked) find_implied_blockers(L, command);
+    /* Even an out-of-order queue may run in order, as NVIDIA's does behind a gate. */
+    if (queue->blocked) need(L, command, lcl_fence_at(queue->pending.previous));
 }
 
 static void build_wait_list(lua_State *L, struct lcl_command *command) {
@@ -213,7 +201,6 @@ static void commit(lua_State *L, struct lcl_command *command) {
     if (fence != queue->open) lcl_fence_append(fence, queue);
     queue->open = command->event_out ? NULL : fence;
     if (command->event_out) fence->event = command->event;
-    if (command->is_barrier) queue->barrier = fence;
     if (queue->context->events_owed) queue->context->events_owed--;
     fence->commands++, queue->backlog++, queue->unpolled++;
     queue->unflushed = true;
@@ -254,11 +241,6 @@ struct lcl_event *lcl_marker(lua_State *L, const struct lcl_route *route, bool i
     match_profiling(L, route->queue);
     struct lcl_command command;
     lcl_command_begin(&command, &plain, "marker");
-    command.is_barrier = is_barrier;
-    /* The driver takes an empty wait list, as when every event is done, to mean all commands. */
-    command.follows_all = true;
-    for (size_t i = 0; i < route->after_count; i++)
-        if (!route->after[i]->fence->done) command.follows_all = false;
     if (is_barrier)
         LCL_SUBMIT_BARE(L, &command, clEnqueueBarrierWithWaitList);
     else

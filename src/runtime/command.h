@@ -41,7 +41,7 @@ static inline struct lcl_route lcl_route_step(const struct lcl_route *route) {
 }
 
 /* The driver call's "blocking" argument. PoCL takes it to mean finishing the whole queue, which on
- * an out-of-order one includes unrelated commands, perhaps behind a gate. */
+ * an out-of-order one includes unrelated commands. */
 static inline cl_bool lcl_route_blocks(const struct lcl_route *route) {
     return route->waits && lcl_in_order(route->queue);
 }
@@ -54,7 +54,7 @@ struct lcl_command {
     size_t bytes;     /* moved, by a transfer */
     bool is_kernel;
     double started;
-    bool follows_all, is_barrier, retried;
+    bool retried;
     struct lcl_touch *touches;
     size_t touch_count, touch_capacity;
 

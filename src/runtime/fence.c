@@ -61,7 +61,6 @@ static void leave_queue(struct lcl_fence *fence, struct lcl_queue *queue) {
     queue->backlog -= fence->commands;
     queue->held_bytes -= fence->held_bytes;
     if (queue->open == fence) queue->open = NULL;
-    if (queue->barrier == fence) queue->barrier = NULL;
     if (lcl_link_empty(&queue->pending)) lcl_link_remove(&queue->busy);
     fence->queue = NULL;
 }
@@ -111,10 +110,6 @@ static void conclude(struct lcl_fence *fence, cl_int status) {
 
 cl_int lcl_fence_poll(lua_State *L, struct lcl_fence *fence) {
     if (fence->blockers) lcl_notice_opened_gates(lcl_state(L));
-    /* Where a gate rules out a flush, only a wait makes progress. */
-    const struct lcl_queue *queue = fence->queue;
-    if (queue && queue->blocked && queue->device->flush_runs_commands && !fence->blockers)
-        lcl_fence_await(L, fence);
     if (!fence->done) {
         cl_int status;
         lcl_fence_launch(L, fence);

@@ -49,12 +49,10 @@ void lcl_queue_replace(lua_State *L, struct lcl_queue *queue,
     struct lcl_route route = {queue, .wants_event = true, .unrecorded = true};
     struct lcl_command last;
     lcl_command_begin(&last, &route, "marker");
-    last.follows_all = true;
     lcl_command_hold(L, &last, queue->driver);
     LCL_SUBMIT_BARE(L, &last, clEnqueueMarkerWithWaitList);
     lcl_ensure(L, lcl_queue_flush(queue));
     LCL_CALL(L, clEnqueueBarrierWithWaitList, driver->queue, 1, &last.result->handle, NULL);
-    if (!last.fence->done) queue->barrier = last.fence;
     LCL_SET(queue->driver, driver);
     queue->unflushed = true;
 }

@@ -19,7 +19,7 @@ struct lcl_queue {
      * work is seen to be done. */
     struct lcl_link busy;    /* in state->busy_queues while anything is pending */
     struct lcl_link pending; /* the fences not yet done, oldest first */
-    struct lcl_fence *open, *barrier;
+    struct lcl_fence *open;
     size_t blocked;                       /* fences behind a closed gate */
     size_t backlog, held_bytes, unpolled; /* of the pending commands */
     cl_int failure;                       /* of a command, until it is reported */

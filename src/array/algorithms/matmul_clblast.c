@@ -114,8 +114,7 @@ void lcl_clblast_multiply(lua_State *L, struct lcl_queue *queue, const struct lc
     do {
         lcl_command_prepare(L, &command);
         /* CLBlast takes no wait list, so a barrier waits in its place. */
-        command.is_barrier = command.wait_count > 0;
-        if (command.is_barrier)
+        if (command.wait_count > 0)
             LCL_CALL(L, clEnqueueBarrierWithWaitList, command.queue, command.wait_count,
                      command.wait_list, NULL);
     } while (lcl_command_retry(L, &command, call(library, &command, a, b, result->storage.handle)));
