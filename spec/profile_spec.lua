@@ -75,6 +75,13 @@ describe("cl.profile", function()
     assert.is_false(cl.current_queue().profiling)
   end)
 
+  it("names a fused kernel by its expression", function()
+    local x = require "opencl.array".new("float", {1, 2, 3})
+    local report = cl.profile(function() (x * 10):eval() end)
+    assert.equal(1, #report.kernels)
+    assert.matches("%w %* %w", report.kernels[1].name)
+  end)
+
   it("reports builds, under names that stay text in the trace", function()
     local name = 'a "b" \\ %d\té\255'
     local report = cl.profile(cl.program, SOURCE, {name = name})

@@ -131,9 +131,7 @@ end
 
 -- Closing covers an error, and a coroutine that is closed; collection, one that is dropped.
 local function abandon(recording)
-  local mark = recording.mark
-  recording.mark = nil
-  if mark then pcall(core.stop_recording) end
+  if recording.mark and pcall(core.stop_recording) then recording.mark = nil end
 end
 
 local Recording = {__close = abandon, __gc = abandon}

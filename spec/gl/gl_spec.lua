@@ -208,6 +208,19 @@ describe("opencl.gl", function()
     assert.equal("abcdef", opengl.read_buffer(id, 6))
   end))
 
+  it("keeps the value that an array expression had while it was acquired #both", with_gl(function()
+    local id = opengl.buffer(floats(1, 2, 3))
+    local buffer = gl.buffer("float", id)
+    local x = require "opencl.array".wrap(buffer)
+    support.raises(function() return x * 2 end, "not acquired")
+    gl.acquire(buffer)
+    x:assign(x * 10)
+    local later = x * 2
+    gl.release(buffer)
+    assert.equal(floats(10, 20, 30), opengl.read_buffer(id, 12))
+    assert.same({20, 40, 60}, later:totable())
+  end))
+
   it("needs no OpenGL until it is used", function()
     assert.matches("no OpenGL context is current", support.output [[
       local problem = select(2, pcall(require "opencl.gl".context))
