@@ -76,6 +76,25 @@ describe("matmul", function()
     assert.same({1 + 0x1p-40, 2 + 0x1p-45}, a:matmul(array.new("float", {1, 1})):totable())
   end)
 
+  it("multiplies along a long inner axis in every layout", function()
+    needs_clblast()
+    for _, size in ipairs{{3, 2003, 2}, {9, 8201, 8}, {40, 8201, 1}} do
+      for i = 1, 2 do
+        local a, b = LAYOUTS[i](new, size[1], size[2]), LAYOUTS[2 + i](new, size[2], size[3])
+        assert.same(product(a:totable(), b:totable()), a:matmul(b):totable())
+      end
+    end
+  end)
+
+  it("keeps long float sums accurate", function()
+    needs_clblast()
+    -- One by one, these terms come to 1% too much.
+    for _, width in ipairs{2, 9} do
+      local tenths, ones = array.full("float", {1e6, width}, 0.1), array.ones("float", {1e6, width})
+      support.close(1e5, tenths:transpose():matmul(ones):get(1, width), 2e-4)
+    end
+  end)
+
   it("is not spoilt by NaN in reused memory", function()
     needs_clblast()
     local a = new(4, 4)

@@ -49,25 +49,55 @@ static struct lcl_shape product_shape(lua_State *L, const struct lcl_shape *a,
     return shape;
 }
 
-static struct lcl_block *dot_rows(lua_State *L, struct lcl_queue *queue, struct lcl_view matrix,
-                                  struct lcl_view column) {
-    struct lcl_view row = transposed(column);
-    struct lcl_node *terms =
-        lcl_apply(L, queue->context, LCL_MULTIPLY, lcl_leaf(L, &matrix), lcl_leaf(L, &row), NULL);
-    return lcl_reduce(L, queue, terms, &(struct lcl_reduction){LCL_SUM, .axis = 1}).block;
+/* CLBlast shares out the results among work-items, so a few long sums leave the device idle. */
+static bool is_thin(size_t m, size_t n, size_t k) {
+    enum { LONG_SUM = 256, FEW = 64 };
+    return m * n > 0 && k / LONG_SUM >= m * n && (n == 1 || m * n <= FEW);
+}
+
+/* `matrix` as three axes, with its rows and its columns along the given two. */
+static struct lcl_node *spread(lua_State *L, struct lcl_view matrix, unsigned rows,
+                               unsigned columns) {
+    struct lcl_view view = {matrix.block, matrix.type, {3, {1, 1, 1}}, {matrix.layout.offset, {0}}};
+    view.shape.length[rows] = matrix.shape.length[0];
+    view.shape.length[columns] = matrix.shape.length[1];
+    view.layout.stride[rows] = matrix.layout.stride[0];
+    view.layout.stride[columns] = matrix.layout.stride[1];
+    return lcl_leaf(L, &view);
+}
+
+/* The inner axis goes last or first, whichever reads `a` in order. */
+static struct lcl_block *sum_products(lua_State *L, struct lcl_queue *queue, struct lcl_view a,
+                                      struct lcl_view b) {
+    unsigned inner = a.layout.stride[1] == 1 ? 2 : 0, row = inner ? 0 : 1;
+    struct lcl_node *terms = lcl_apply(L, queue->context, LCL_MULTIPLY, spread(L, a, row, inner),
+                                       spread(L, b, inner, row + 1), NULL);
+    return lcl_reduce(L, queue, terms, &(struct lcl_reduction){LCL_SUM, .axis = (int)inner}).block;
+}
+
+/* CLBlast adds terms one by one, which in float loses 2% of a sum of ten million. So a long inner
+ * axis is taken in pieces, each summed apart. */
+static void multiply_in_pieces(lua_State *L, struct lcl_queue *queue, struct lcl_view a,
+                               struct lcl_view b, struct lcl_block *result) {
+    enum { FLOAT_PIECE = 8192 };
+    size_t k = a.shape.length[1], piece = a.type == LCL_FLOAT ? FLOAT_PIECE : k;
+    for (size_t done = 0; done < k; done += piece) {
+        a.shape.length[1] = b.shape.length[0] = LCL_MIN(piece, k - done);
+        lcl_clblast_multiply(L, queue, &a, &b, result, done > 0);
+        a.layout.offset += (ptrdiff_t)piece * a.layout.stride[1];
+        b.layout.offset += (ptrdiff_t)piece * b.layout.stride[0];
+    }
 }
 
 static struct lcl_block *multiply(lua_State *L, struct lcl_queue *queue, struct lcl_view a,
                                   struct lcl_view b) {
-    /* CLBlast gives each row one work-item, so a few long rows would leave the device idle. */
-    enum { THIN = 256 };
     if (a.shape.length[0] == 1) {
         struct lcl_view column = transposed(a);
         a = transposed(b);
         b = column;
     }
     size_t m = a.shape.length[0], k = a.shape.length[1], n = b.shape.length[1];
-    if (n == 1 && m > 0 && k / THIN >= m) return dot_rows(L, queue, a, b);
+    if (is_thin(m, n, k)) return sum_products(L, queue, a, b);
     struct lcl_view result = lcl_new_view(L, queue, a.type, &(struct lcl_shape){2, {m, n}});
     if (m * n == 0 || k == 0) {
         lcl_store(L, &(struct lcl_route){.queue = queue}, &result, lcl_constant(L, a.type, 0));
@@ -75,7 +105,7 @@ static struct lcl_block *multiply(lua_State *L, struct lcl_queue *queue, struct 
     }
     if (!lcl_clblast_takes(&a)) a = lcl_compute(L, queue, lcl_leaf(L, &a));
     if (!lcl_clblast_takes(&b)) b = lcl_compute(L, queue, lcl_leaf(L, &b));
-    lcl_clblast_multiply(L, queue, &a, &b, result.block);
+    multiply_in_pieces(L, queue, a, b, result.block);
     return result.block;
 }
 

@@ -75,12 +75,13 @@ static int form(const struct lcl_view *matrix) {
         pitch(matrix, form(matrix) == PLAIN)
 
 static struct lcl_status call(const struct library *library, struct lcl_command *command,
-                              const struct lcl_view *a, const struct lcl_view *b, cl_mem result) {
+                              const struct lcl_view *a, const struct lcl_view *b, cl_mem result,
+                              bool adds) {
     size_t m = a->shape.length[0], k = a->shape.length[1], n = b->shape.length[1];
     size_t rows = form(a) == PLAIN ? m : k, columns = form(a) == PLAIN ? k : m;
     enum routine which = (n == 1 ? SGEMV : SGEMM) + (a->type == LCL_DOUBLE);
     void *routine = library->routines[which];
-#define REST 1, PASS(a), PASS(b), 0, result, 0, n, &command->queue, command->event_out
+#define REST 1, PASS(a), PASS(b), adds, result, 0, n, &command->queue, command->event_out
     int code;
     switch (which) {
     case SGEMM: code = ((GEMM(float))routine)(ROW_MAJOR, form(a), form(b), m, n, k, REST); break;
@@ -99,23 +100,24 @@ static void use(lua_State *L, struct lcl_command *command, const struct lcl_view
 }
 
 void lcl_clblast_multiply(lua_State *L, struct lcl_queue *queue, const struct lcl_view *a,
-                          const struct lcl_view *b, struct lcl_block *result) {
+                          const struct lcl_view *b, struct lcl_block *result, bool adds) {
     const struct library *library = library_for(L, queue->context);
     struct lcl_route route = {.queue = queue};
     /* The vector form adds zero times what the result held, which might be NaN. */
-    if (b->shape.length[1] == 1)
+    if (b->shape.length[1] == 1 && !adds)
         lcl_fill(L, &route, result, 0, result->size, &(cl_int){0}, sizeof(cl_int));
     struct lcl_command command;
     lcl_command_begin(&command, &route, "matmul");
     command.is_kernel = true;
     use(L, &command, a);
     use(L, &command, b);
-    lcl_use(L, &command, result, 0, result->size, LCL_WRITE);
+    lcl_use(L, &command, result, 0, result->size, adds ? LCL_READ_WRITE : LCL_WRITE);
     do {
         lcl_command_prepare(L, &command);
         /* CLBlast takes no wait list, so a barrier waits in its place. */
         if (command.wait_count > 0)
             LCL_CALL(L, clEnqueueBarrierWithWaitList, command.queue, command.wait_count,
                      command.wait_list, NULL);
-    } while (lcl_command_retry(L, &command, call(library, &command, a, b, result->storage.handle)));
+    } while (lcl_command_retry(L, &command,
+                               call(library, &command, a, b, result->storage.handle, adds)));
 }

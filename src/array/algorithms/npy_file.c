@@ -70,6 +70,7 @@ struct lcl_file *lcl_file_create(lua_State *L, const char *path) {
     /* A device or a pipe cannot be replaced, and has no contents to lose. */
     if (exists && !S_ISREG(old.st_mode)) return open_stream(L, file, path, "wbe");
 
+    file->replaces = exists;
     uint64_t mark;
     lcl_file_ensure(L, file, getentropy(&mark, sizeof mark) == 0);
     file->target = lcl_copy_string(L, follow_links(L, path));
@@ -83,9 +84,12 @@ struct lcl_file *lcl_file_create(lua_State *L, const char *path) {
 
 void lcl_file_commit(lua_State *L, struct lcl_file *file) {
     lcl_file_ensure(L, file, fflush(file->stream) == 0);
+    /* A crash must not find the old file gone before the new one's data is on the disk. */
+    if (file->replaces) lcl_file_ensure(L, file, fsync(fileno(file->stream)) == 0);
+    FILE *stream = file->stream;
+    file->stream = NULL;
+    lcl_file_ensure(L, file, fclose(stream) == 0);
     if (!file->draft) return;
-    /* A full disk may show only now, and a crash must not find the name ahead of the data. */
-    lcl_file_ensure(L, file, fsync(fileno(file->stream)) == 0);
     lcl_file_ensure(L, file, rename(file->draft, file->target) == 0);
     free(file->draft);
     file->draft = NULL;

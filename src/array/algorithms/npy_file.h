@@ -12,6 +12,7 @@ struct lcl_file {
     const char *verb, *path; /* for errors */
     char *draft;             /* what is being written, until it is renamed or removed */
     char *target;
+    bool replaces;
 };
 
 /* Both give pinned files. A created one takes the place of `path` only at lcl_file_commit. */
