@@ -12,8 +12,9 @@ extern const char lcl_reduce_cl[];
 enum {
     RUN = 16,
     MOST_STEPS = RUN * RUN, /* vectors that one work-item takes */
-    CPU_STRIP = 64,         /* vectors across, so that a CPU reads each row in long runs */
+    CPU_STRIP = 256,        /* vectors across, so that a CPU reads each row in long runs */
     CPU_GROUP_ELEMENTS = 1 << 16,
+    HOST_PARTS = 1 << 13, /* which the host adds up in less time than a second launch takes */
 };
 
 /* sizes_t in reduce.cl */
@@ -64,9 +65,11 @@ static size_t power_above(size_t number, size_t most) {
 }
 
 /* Vectors run along `row`, and only the last of a long row may be a part of one. */
-static unsigned choose_width(const struct pass *pass) {
+static unsigned choose_width(const struct pass *pass, enum lcl_scalar type) {
     size_t width = lcl_job_width(&pass->job),
            row = pass->sizes.inner > 1 ? pass->sizes.inner : pass->sizes.length;
+    /* A GPU has registers for about 32 bytes of each work-item's result. */
+    if (pass->job.tuning.gpu) width = LCL_MIN(width, 32 / lcl_dtype_size(type));
     bool one_row = pass->outer == 1 && pass->sizes.inner == 1;
     if (one_row || row % width == 0 || (!pass->job.tuning.gpu && row >= 4 * width))
         return (unsigned)width;
@@ -121,7 +124,7 @@ static void build(struct pass *pass, enum lcl_scalar type, size_t strip) {
     lcl_job_define(job, "CUSTOM", reduction->combiner != NULL);
     lcl_job_define_text(job, "SCALAR", lcl_c_name(type));
     lcl_job_define_text(job, "PLACE", lcl_c_name(lcl_signed_twin(type)));
-    lcl_job_define_text(job, "ORDER", seeks_least(reduction) ? "<" : ">");
+    lcl_job_define_text(job, "ORDER", seeks_least(reduction) ? "<=" : ">=");
     if (!reduction->combiner)
         lcl_job_define_text(job, "FOLD(a, b)", fold_code(reduction->fold, type));
     LCL_JOB_BUILD(job, pass->width, lcl_reduce_cl);
@@ -132,7 +135,7 @@ static struct lcl_view run(struct pass *pass, enum lcl_scalar type, struct lcl_b
     struct lcl_job *job = &pass->job;
     struct sizes *sizes = &pass->sizes;
     size_t strip = sizes->inner > 1 && job->tuning.group == 1 ? CPU_STRIP : 1;
-    pass->width = choose_width(pass);
+    pass->width = choose_width(pass, type);
     if (job->tuning.group > 1)
         divide_for_gpu(pass);
     else
@@ -242,6 +245,10 @@ struct lcl_view lcl_reduce(lua_State *L, struct lcl_queue *queue, struct lcl_nod
     plan_first_pass(&pass, lcl_convert(L, queue->context, node, type));
     struct lcl_view values = run(&pass, type, &places);
     while (pass.sizes.parts > 1) {
+        if (reduction->for_host && reduction->fold == LCL_SUM && pass.sizes.parts <= HOST_PARTS) {
+            shape = lcl_line(pass.sizes.parts);
+            break;
+        }
         pass.sizes.length = pass.sizes.parts;
         lcl_job_begin(L, &pass.job, queue);
         struct lcl_node *partial = lcl_leaf(L, &values);
@@ -250,4 +257,31 @@ struct lcl_view lcl_reduce(lua_State *L, struct lcl_queue *queue, struct lcl_nod
     }
     return places ? lcl_packed_view(places, LCL_LONG, &shape)
                   : lcl_packed_view(values.block, given, &shape);
+}
+
+static double add_pairwise(const double *parts, size_t count) {
+    if (count > RUN)
+        return add_pairwise(parts, count / 2) + add_pairwise(parts + count / 2, count - count / 2);
+    double sum = 0;
+    for (size_t i = 0; i < count; i++) sum += parts[i];
+    return sum;
+}
+
+void lcl_push_reduced(lua_State *L, struct lcl_queue *queue, const struct lcl_view *result) {
+    size_t count = lcl_size_of(&result->shape);
+    const void *parts = lcl_download(L, &(struct lcl_route){.queue = queue}, result->block, 0,
+                                     lcl_view_bytes(result));
+    if (count == 1) {
+        lcl_push_element(L, result->type, parts);
+    } else if (result->type == LCL_FLOAT) {
+        double sum = 0;
+        for (size_t i = 0; i < count; i++) sum += ((const cl_float *)parts)[i];
+        lua_pushnumber(L, (float)sum);
+    } else if (result->type == LCL_DOUBLE) {
+        lua_pushnumber(L, add_pairwise(parts, count));
+    } else {
+        cl_ulong sum = 0;
+        for (size_t i = 0; i < count; i++) sum += ((const cl_ulong *)parts)[i];
+        lua_pushinteger(L, (lua_Integer)sum);
+    }
 }

@@ -22,8 +22,8 @@ INLINE V0 fold_lanes(V0 a, V0 b) {
 #define FOLD_LANES FOLD
 #endif
 
-/* NaN beats every number, and of two equals the earlier wins. */
-#define BEATS(a, b) ((a ORDER b) | ((a != a) & (b == b)))
+/* ORDER is <= or >=. NaN beats every number, and of two equals the earlier wins. */
+#define BEATS(a, b) (!(b ORDER a) & (b == b))
 #define DEFINE_MERGE(name, type, value_type, place_type, fold)                                     \
     typedef struct {                                                                               \
         value_type value;                                                                          \

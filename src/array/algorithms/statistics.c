@@ -47,14 +47,15 @@ static bool gives_array(const struct request *request) {
 }
 
 static struct lcl_view reduce_as(const struct request *request, enum lcl_scalar type) {
+    struct lcl_reduction reduction = request->reduction;
+    reduction.for_host = !gives_array(request);
     return lcl_reduce(request->L, request->queue,
-                      lcl_convert(request->L, request->context, request->node, type),
-                      &request->reduction);
+                      lcl_convert(request->L, request->context, request->node, type), &reduction);
 }
 
 static int push_view(const struct request *request, struct lcl_view view) {
     if (gives_array(request)) return lcl_push_result(request->L, &view);
-    lcl_push_element_at(request->L, request->queue, &view);
+    lcl_push_reduced(request->L, request->queue, &view);
     return 1;
 }
 
@@ -135,7 +136,7 @@ static int push_quotient(const struct request *request, struct lcl_view sums, en
                              root ? lcl_apply(L, request->context, LCL_SQRT, node, NULL, NULL)
                                   : node);
     }
-    lcl_push_element_at(L, request->queue, &sums);
+    lcl_push_reduced(L, request->queue, &sums);
     double value = lua_tonumber(L, -1) / divisor;
     if (root) value = sqrt(value);
     lua_pushnumber(L, type == LCL_FLOAT ? (float)value : value);
