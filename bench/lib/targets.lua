@@ -88,6 +88,7 @@ local function wording(target, kind)
     if kind == "gpu" or name ~= "cupy" then names[#names + 1] = results.title(name) end
   end
   local against = target.row or target.seconds and target[3] or table.concat(names, ", ")
+  if #names > 1 and not target.seconds then against = "the best of " .. against end
   if target[3] == "limit" then against = "the limit" end
   if target.seconds then return "under " .. against end
   if target.within then return ("within %gx of %s"):format(target.within, against) end

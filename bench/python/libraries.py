@@ -127,8 +127,8 @@ class PyOpenCL(Library):
     def program(self, name):
         return self.cl.Program(self.context, source(name)).build()
 
-    @functools.cache
     def kernel(self, program, name, *scalar_types):
+        """A new kernel each time, so that no argument of an earlier workload lingers in it."""
         kernel = self.cl.Kernel(self.program(program), name)
         kernel.set_scalar_arg_dtypes(scalar_types)
         return kernel
