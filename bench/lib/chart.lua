@@ -6,7 +6,7 @@ local targets = require "bench.lib.targets"
 
 local PANEL, LINE, TOP, BOTTOM = 450, 20, 62, 34
 local EVEN_AT, PER_DOUBLING, LOWEST, HIGHEST = 215, 32, -2, 4
-local WIN, LOSS = "#2a6fb0", "#d1661a"
+local WIN, LOSS, LOSSES = "#2a6fb0", "#d1661a", 6
 
 local function text(x, y, anchor, content, style)
   local escaped = content:gsub("[<&]", {["<"] = "&lt;", ["&"] = "&amp;"})
@@ -14,16 +14,25 @@ local function text(x, y, anchor, content, style)
     :format(x, y, anchor, style and " " .. style or "", escaped)
 end
 
+-- The headline workloads, then the worst losses among the rest, one input for each workload.
 local function bars(run)
-  local list, lengths = {}, catalog.lengths(run.about.kind)
+  local list, losses, lengths = {}, {}, catalog.lengths(run.about.kind)
   local words = ("binding programs arrays@2^%.0f"):format(math.log(lengths[#lengths], 2))
   local peers = run.about.kind == "gpu" and "cupy pyopencl" or "numpy pyopencl"
   for _, row in ipairs(catalog.rows(run.about.kind)) do
     local speedup, whose = targets.speedup(run, row, peers)
+    local label = row.suite == "arrays" and row.name .. " " .. row.input:match "[^,]*" or row.name
+    local bar = {name = row.name, label = label, speedup = speedup, peer = results.title(whose)}
     if speedup and catalog.picks(words, row) then
-      local label = row.suite == "arrays" and row.name .. " " .. row.input:match "[^,]*" or row.name
-      list[#list + 1] = {label = label, speedup = speedup, peer = results.title(whose)}
+      list[#list + 1] = bar
+    elseif speedup and speedup < 1 then
+      losses[#losses + 1] = bar
     end
+  end
+  table.sort(losses, function(a, b) return a.speedup < b.speedup end)
+  local shown, last = {}, #list + LOSSES
+  for _, bar in ipairs(losses) do
+    if #list < last and not shown[bar.name] then list[#list + 1], shown[bar.name] = bar, true end
   end
   return list
 end
