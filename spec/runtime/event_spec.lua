@@ -68,7 +68,7 @@ describe("a failed command", function()
   it("shows in its event and raises in a wait", function()
     local layer, buffer = support.layer(), cl.buffer("int", 1)
     cl.finish()
-    layer.fail_command(1)
+    layer.fail_command(1, {call = "clEnqueueFill"})
     local event = buffer:enqueue_fill(1)
     assert.is_number(raises(function() event:wait() end).code)
     raises(function() cl.wait{cl.marker(), event} end)
@@ -79,16 +79,17 @@ describe("a failed command", function()
 
   it("never hands back data that was not written", function()
     local layer, buffer = support.layer(), cl.buffer("int", {1, 2})
-    for _, read in ipairs{
+    buffer:read()
+    for i, read in ipairs{
+      function() buffer:map "r" end,
       function() buffer:read() end,
       function() buffer:read_string() end,
       function() buffer:read_into{} end,
       function() buffer:read_into(cl.host("int", 2)) end,
       function() return select(2, buffer:enqueue_read())[1] end,
       function() select(2, buffer:enqueue_read()):totable() end,
-      function() buffer:map "r" end,
     } do
-      layer.fail_command(1)
+      layer.fail_command(1, {call = i == 1 and "clEnqueueMap" or "clEnqueueRead"})
       assert.is_number(raises(read).code)
       assert.same({1, 2}, buffer:read())
     end
