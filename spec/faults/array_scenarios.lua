@@ -1,0 +1,101 @@
+-- Scenarios for sweep.lua that use arrays.
+local cl = require "opencl"
+local array = require "opencl.array"
+local harness = require "spec.faults.harness"
+
+local expect, fresh, simply = harness.expect, harness.fresh, harness.simply
+
+local function ints(values)
+  return array.new("int", values)
+end
+
+local function views()
+  local v = fresh()
+  local grid = ints{{v, 2}, {3, 4}}
+  grid[2]:assign(v)
+  grid:set(1, 2, 9)
+  expect({{v, v}, {9, v}}, grid:transpose():totable())
+  expect(9, grid:reshape(4)[2])
+  expect(true, tostring(grid):find "9" ~= nil)
+  expect({0, 0}, array.zeros("int", 2).buffer:read())
+end
+
+-- An expression written before the failure keeps its value through it.
+local function deferral()
+  local v = fresh()
+  local x = ints{v, 2, 3}
+  local before = x + 1
+  x:totable()
+  return function()
+    local w = fresh()
+    x:assign{w, w, w}
+    local between = x + 1
+    x[2] = 0
+    x:assign(x + 1)
+    expect({w + 1, 1, w + 1}, x:totable())
+    expect({w + 1, w + 1, w + 1}, between:totable())
+    expect({v + 1, 3, 4}, (before:copy()):totable())
+  end
+end
+
+local function sums()
+  local v = fresh()
+  expect(v + 5, ints{v, 2, 3}:sum())
+end
+
+local function more_reductions()
+  local v = fresh()
+  local x = array.range("int", 1, 5000) + v
+  expect({5000, 2500.5 + v}, {x:argmax(), x:mean()})
+  expect({v + 3, 6}, ints{{v, 2}, {3, 4}}:sum(1):totable())
+end
+
+local function long_chains()
+  local v = fresh()
+  local x = ints{v, 0}
+  for _ = 1, 60 do x = x + 1 end
+  expect({v + 60, 60}, x:totable())
+end
+
+local function own_code()
+  local v = fresh()
+  local x = array.map("int", "a * k", {a = ints{v, 2}, k = 2})
+  expect(2 * math.max(v, 2), x:reduce("max(a, b)", 0))
+end
+
+local function random_numbers()
+  local v = fresh()
+  expect({v, v}, array.integers("int", 2, v, v):totable())
+end
+
+local function strided_arguments()
+  local files = require "spec.support.files"
+  local add = cl.program(files.read "spec/support/common.cl").kernels.add
+  return function()
+    local v = fresh()
+    local x = ints{v, 2, 3, 4}
+    add(1, x:slice{1, 4, 2}, 2, 10)
+    expect({v + 10, 2, 13, 4}, x:totable())
+  end
+end
+
+-- A new context has built no kernel yet.
+local function first_kernel()
+  local context = cl.context()
+  return function()
+    local v = fresh()
+    expect({v + 1, 3, 4}, (array.new("int", {v, 2, 3}, {context = context}) + 1):totable())
+  end
+end
+
+return {
+  {"array views", simply(views)},
+  {"array deferral", deferral},
+  {"array sums", simply(sums)},
+  {"array reductions", simply(more_reductions), slow = true},
+  {"array chains", simply(long_chains), slow = true},
+  {"array own code", simply(own_code), slow = true},
+  {"array random numbers", simply(random_numbers), slow = true},
+  {"array strided arguments", strided_arguments, slow = true},
+  {"array first kernel", first_kernel, slow = true},
+}

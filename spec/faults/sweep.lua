@@ -1,0 +1,128 @@
+-- Fails each step of each scenario in turn, in each way. A trial passes if the scenario gives right
+-- results or an error that names the failure, then works on the same objects, and leaves nothing
+-- alive.
+--
+-- A scenario is {name, prepare, needs =, slow =}. `prepare` makes objects and returns the function
+-- to be failed, which writes all that it reads. `slow` ones build programs of their own.
+local cl = require "opencl"
+local allocator = require "spec.allocator"
+local harness = require "spec.faults.harness"
+local layer = require "spec.layer"
+
+local settings = harness.settings{stride = 1, only = "", slow = 1}
+local FOREVER, OUT_OF_RESOURCES, UNKNOWN_CODE = 1 << 40, -5, -9999
+
+local function disarm_layer()
+  local fired = layer.fired()
+  layer.reset()
+  return fired
+end
+
+local function driver_calls(name, code, times)
+  local plan = {code = code, times = times}
+  return {
+    name = name, total = "driver calls", count = layer.calls, disarm = disarm_layer,
+    arm = function(n) layer.fail_call(n, plan) end, sign = "failed with CL_",
+  }
+end
+
+local function allocations(name, times)
+  return {
+    name = name, total = "Lua allocations", count = allocator.count, disarm = allocator.reset,
+    arm = function(n) allocator.fail(n, times) end, sign = "not enough memory",
+  }
+end
+
+-- Only an event tells that a command failed, and on these queues every command has one.
+local function commands(name, around)
+  return {
+    name = name, total = "commands", count = function() return layer.calls "clEnqueue" end,
+    disarm = disarm_layer, arm = layer.fail_command, sign = "failed with CL_", around = around,
+  }
+end
+
+harness.start()
+
+local ways = {
+  driver_calls("one call is short of resources", OUT_OF_RESOURCES, 1),
+  driver_calls("one call fails", UNKNOWN_CODE, 1),
+  driver_calls("the device is lost", OUT_OF_RESOURCES, FOREVER),
+  allocations("one allocation fails", 2),
+  allocations("memory runs out", FOREVER),
+  commands("a command fails in order", function(...)
+    return select(2, cl.with(cl.queue(), cl.profile, ...))
+  end),
+}
+if cl.current_device().queue_properties.out_of_order then
+  table.insert(ways, commands("a command fails out of order", function(...)
+    return cl.with(cl.queue{out_of_order = true}, ...)
+  end))
+end
+
+local function attempt(way, run, n)
+  way.arm(n)
+  local ok, problem = pcall(run)
+  return way.disarm(), not ok and tostring(problem)
+end
+
+-- Returns what was failed, and what is wrong if anything is.
+local function trial(way, scenario, n)
+  local run = scenario[2]()
+  harness.saw_wrong_result = false
+  local fired, problem = attempt(way, run, n)
+  if harness.saw_wrong_result then return fired, problem end
+  if problem and not (fired and problem:find(way.sign, 1, true)) then
+    return fired, "unclear error: " .. problem
+  end
+  pcall(cl.finish) -- a queue reports a failed command once
+  local ok, again = pcall(run)
+  return fired, not ok and "afterwards: " .. tostring(again)
+end
+
+local function steps_of(way, scenario)
+  local run = scenario[2]()
+  local before = way.count()
+  run()
+  return way.count() - before
+end
+
+local function call(fn, ...) return fn(...) end
+
+local injected, faults = {}, 0
+
+local function sweep(way, scenario, first)
+  local around = way.around or call
+  local steps = around(steps_of, way, scenario)
+  for n = first, steps, settings.stride do
+    local leaked = harness.watch()
+    local fired, problem = around(trial, way, scenario, n)
+    problem = problem or leaked()
+    injected[way.total] = (injected[way.total] or 0) + (fired and 1 or 0)
+    if problem then
+      faults = faults + 1
+      print(("FAULT %s; %s, at step %d (%s): %s"):format(scenario[1], way.name, n, fired, problem))
+    end
+  end
+end
+
+local function is_chosen(scenario)
+  return scenario[1]:find(settings.only) and (settings.slow > 0 or not scenario.slow)
+    and (not scenario.needs or scenario.needs(cl.current_device()))
+end
+
+local swept = 0
+for _, group in ipairs{"core", "array"} do
+  for _, scenario in ipairs(require("spec.faults." .. group .. "_scenarios")) do
+    if is_chosen(scenario) then
+      scenario[2]()() -- fills the caches
+      for _, way in ipairs(ways) do
+        swept = swept + 1
+        sweep(way, scenario, swept % settings.stride + 1)
+      end
+    end
+  end
+end
+
+print(("failed %d driver calls, %d commands and %d Lua allocations; %d faults"):format(
+  injected["driver calls"], injected.commands, injected["Lua allocations"], faults))
+os.exit(faults == 0, true)
