@@ -6,7 +6,7 @@
  *   allocator.reset()             cancels that, and tells whether one did fail
  *   allocator.cap(bytes)          allocations fail once the heaps have grown by this much
  *   allocator.state()             a new lua_State, closed when it is collected
- *   state(source)                 runs Lua there; an error comes back as a string */
+ *   state(source)                 runs Lua there; its result or error comes back as a string */
 #include <lauxlib.h>
 #include <lualib.h>
 #include <stdbool.h>
@@ -65,7 +65,7 @@ static int close_state(lua_State *L) {
 }
 
 static int describe_error(lua_State *L) {
-    luaL_tolstring(L, 1, NULL);
+    luaL_traceback(L, L, luaL_tolstring(L, 1, NULL), 1);
     return 1;
 }
 
@@ -74,9 +74,9 @@ static int run_in_state(lua_State *L) {
     const char *source = luaL_checkstring(L, 2);
     lua_settop(inner, 0);
     lua_pushcfunction(inner, describe_error);
-    if (luaL_loadstring(inner, source) == LUA_OK && lua_pcall(inner, 0, 0, 1) == LUA_OK) return 0;
+    bool ok = luaL_loadstring(inner, source) == LUA_OK && lua_pcall(inner, 0, 1, 1) == LUA_OK;
     lua_pushstring(L, lua_tostring(inner, -1));
-    return lua_error(L);
+    return ok ? 1 : lua_error(L);
 }
 
 static int new_state(lua_State *L) {

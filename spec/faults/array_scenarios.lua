@@ -90,12 +90,12 @@ end
 
 return {
   {"array views", simply(views)},
-  {"array deferral", deferral},
+  {"array deferral", deferral, remembers = true},
   {"array sums", simply(sums)},
   {"array reductions", simply(more_reductions), slow = true},
   {"array chains", simply(long_chains), slow = true},
   {"array own code", simply(own_code), slow = true},
   {"array random numbers", simply(random_numbers), slow = true},
   {"array strided arguments", strided_arguments, slow = true},
-  {"array first kernel", first_kernel, slow = true},
+  {"array first kernel", first_kernel, slow = true, own_queue = true},
 }

@@ -233,13 +233,13 @@ return {
   {"shared memory", simply(shared_memory), needs = function(device)
     return (device.svm_capabilities or {}).coarse_grain_buffer
   end},
-  {"contexts", simply(contexts)},
+  {"contexts", simply(contexts), own_queue = true},
   {"queries", simply(queries)},
   {"sub-devices", simply(sub_devices), needs = function(device)
     return device.partition_max_sub_devices > 1
   end},
   {"profiles", profiles},
-  {"start-up", start_up},
+  {"start-up", start_up, own_queue = true},
   {"builds", simply(builds), slow = true},
   {"links", simply(links), slow = true},
   {"failed builds", simply(failed_builds), slow = true},

@@ -2,8 +2,12 @@
 -- results or an error that names the failure, then works on the same objects, and leaves nothing
 -- alive.
 --
--- A scenario is {name, prepare, needs =, slow =}. `prepare` makes objects and returns the function
--- to be failed, which writes all that it reads. `slow` ones build programs of their own.
+-- A scenario is {name, prepare}. `prepare` makes objects and returns the function to be failed.
+-- It may also have:
+--   needs      a test of the device
+--   slow       it builds programs of its own
+--   own_queue  it leaves the current queue, so its commands have no events to fail
+--   remembers  it reads what `prepare` wrote, which a failed command may lose
 local cl = require "opencl"
 local allocator = require "spec.allocator"
 local harness = require "spec.faults.harness"
@@ -76,6 +80,9 @@ local function trial(way, scenario, n)
   end
   pcall(cl.finish) -- a queue reports a failed command once
   local ok, again = pcall(run)
+  if not ok and way.around and scenario.remembers then
+    ok = tostring(again):find "was to write this memory failed"
+  end
   return fired, not ok and "afterwards: " .. tostring(again)
 end
 
@@ -88,7 +95,7 @@ end
 
 local function call(fn, ...) return fn(...) end
 
-local injected, faults = {}, 0
+local injected, faults = {["driver calls"] = 0, commands = 0, ["Lua allocations"] = 0}, 0
 
 local function sweep(way, scenario, first)
   local around = way.around or call
@@ -97,10 +104,11 @@ local function sweep(way, scenario, first)
     local leaked = harness.watch()
     local fired, problem = around(trial, way, scenario, n)
     problem = problem or leaked()
-    injected[way.total] = (injected[way.total] or 0) + (fired and 1 or 0)
+    injected[way.total] = injected[way.total] + (fired and 1 or 0)
     if problem then
       faults = faults + 1
       print(("FAULT %s; %s, at step %d (%s): %s"):format(scenario[1], way.name, n, fired, problem))
+      return
     end
   end
 end
@@ -117,7 +125,9 @@ for _, group in ipairs{"core", "array"} do
       scenario[2]()() -- fills the caches
       for _, way in ipairs(ways) do
         swept = swept + 1
-        sweep(way, scenario, swept % settings.stride + 1)
+        if not (way.around and scenario.own_queue) then
+          sweep(way, scenario, swept % settings.stride + 1)
+        end
       end
     end
   end

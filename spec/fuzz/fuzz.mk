@@ -1,0 +1,40 @@
+# make fuzz  fuzzes the API and the parsers under ASan and UBSan. CALLS= sets the length and SEED=
+#            the first seed. It runs on Oclgrind, which builds fast and checks the array kernels,
+#            and then on the system's driver with few builds
+
+CALLS ?= 10000
+SEED ?= 1
+SANITIZED = $(BUILD)-sanitized
+SANITIZERS = -O1 -g -fno-omit-frame-pointer -fsanitize=address,undefined -fno-sanitize-recover=all
+FUZZ_FOLDER = $(abspath $(BUILD))/fuzz
+
+.PHONY: fuzz run-fuzz
+fuzz:
+	@$(NEED) build run test extras
+	@$(MAKE) $(IN_PARALLEL) BUILD=$(SANITIZED) CFLAGS="$(SANITIZERS)" spec-modules
+	@$(MAKE) --no-print-directory BUILD=$(SANITIZED) run-fuzz
+
+# ASan must find the C++ runtime at start-up, to follow the exceptions of a driver's compiler.
+FUZZ_ENVIRONMENT = ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1 \
+	LD_PRELOAD="$(shell $(CC) -print-file-name=libasan.so) libstdc++.so.6" \
+	OPENCL_LAYERS="$(abspath $(BUILD))/spec/layer.so:$(abspath $(BUILD))/spec/forger.so" \
+	POCL_WORK_GROUP_SPECIALIZATION=0
+
+# The environment, the script, its settings.
+define fuzz_with
+	@cd "$(FUZZ_FOLDER)" && $(1) $(FUZZ_ENVIRONMENT) $(RUN) "$(CURDIR)/spec/fuzz/$(2)" \
+		seed=$(SEED) calls=$(CALLS) $(3) 2> log || { tail -n 80 log; exit 1; }
+	@! grep -m 5 -B 3 -A 6 'Kernel: ' "$(FUZZ_FOLDER)/log"
+endef
+
+run-fuzz:
+	@test -n "$(OCLGRIND_ICD)" || { echo "Install oclgrind, or set OCLGRIND_ICD." >&2; exit 1; }
+	@mkdir -p "$(FUZZ_FOLDER)" && echo $(OCLGRIND_ICD) > "$(FUZZ_FOLDER)/oclgrind.icd"
+	$(call fuzz_with,OCL_ICD_VENDORS="$(FUZZ_FOLDER)",api.lua)
+	$(call fuzz_with,OCL_ICD_VENDORS="$(FUZZ_FOLDER)",parsers.lua)
+	$(call fuzz_with,,api.lua,builds=0)
+
+spec-modules: $(BUILD)/spec/forger.so
+
+$(BUILD)/spec/forger.so: spec/fuzz/forger.c
+	$(SPEC_LINK)
