@@ -1,6 +1,7 @@
 -- Scenarios for sweep.lua that use arrays.
 local cl = require "opencl"
 local array = require "opencl.array"
+local files = require "spec.support.files"
 local harness = require "spec.faults.harness"
 
 local expect, fresh, simply = harness.expect, harness.fresh, harness.simply
@@ -69,13 +70,50 @@ local function random_numbers()
 end
 
 local function strided_arguments()
-  local files = require "spec.support.files"
   local add = cl.program(files.read "spec/support/common.cl").kernels.add
   return function()
     local v = fresh()
     local x = ints{v, 2, 3, 4}
     add(1, x:slice{1, 4, 2}, 2, 10)
     expect({v + 10, 2, 13, 4}, x:totable())
+  end
+end
+
+local function scans()
+  local v = fresh()
+  local x = ints{v, 0, 3}
+  expect({v, v, v + 3}, x:cumsum():totable())
+  expect({v, 3}, x:filter(x:gt(0)):totable())
+  expect({1, 2}, x:histogram(2, -499.5, 500.5):totable())
+end
+
+local function indices()
+  local v = fresh()
+  local x, at = ints{v, 0, 3}, ints{3, 1, 3}
+  expect({3, v, 3}, x:take(at):totable())
+  x:put(at, ints{7, v + 1, 9})
+  x:add_at(at, 1)
+  expect({v + 2, 0, 11, 3, 1, 3}, array.concat{x, at}:totable())
+end
+
+local function sorts()
+  local v = fresh()
+  local x = ints{v + 1, 0, v}
+  expect({{0, v, v + 1}, {2, 3, 1}}, {x:sort():totable(), x:argsort():totable()})
+end
+
+local function products()
+  local v = fresh()
+  local row, matrix = array.new("float", {{v, 2}}), array.new("float", {{1, 2}, {1, 2}})
+  expect({{v + 2, 2 * v + 4}}, row:matmul(matrix):totable())
+end
+
+local function saved_files()
+  local path = setmetatable({os.tmpname()}, {__gc = function(self) os.remove(self[1]) end})
+  return function()
+    local v = fresh()
+    ints{{v, 2}, {3, 4}}:save(path[1])
+    expect({{v, 2}, {3, 4}}, array.load(path[1]):totable())
   end
 end
 
@@ -92,6 +130,13 @@ return {
   {"array views", simply(views)},
   {"array deferral", deferral, remembers = true},
   {"array sums", simply(sums)},
+  {"array files", saved_files},
+  {"array scans", simply(scans), slow = true},
+  {"array indices", simply(indices), slow = true},
+  {"array sorts", simply(sorts), slow = true},
+  {"array products", simply(products), slow = true, needs = function()
+    return package.loadlib("libclblast.so.1", "*")
+  end},
   {"array reductions", simply(more_reductions), slow = true},
   {"array chains", simply(long_chains), slow = true},
   {"array own code", simply(own_code), slow = true},

@@ -55,4 +55,4 @@ for name, times in pairs(worked) do
 end
 table.sort(refused)
 print("never succeeded: " .. table.concat(refused, ", "))
-verdict.finish(("%d calls to %d entry points, of which %d succeeded"):format(calls, count, successes))
+verdict.finish(("%d calls to %d entry points, %d of them accepted"):format(calls, count, successes))

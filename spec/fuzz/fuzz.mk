@@ -5,7 +5,9 @@
 CALLS ?= 10000
 SEED ?= 1
 SANITIZED = $(BUILD)-sanitized
-SANITIZERS = -O1 -g -fno-omit-frame-pointer -fsanitize=address,undefined -fno-sanitize-recover=all
+# Khronos's cl_half.h shifts into the sign bit, which GCC and Clang define.
+SANITIZERS = -O1 -g -fno-omit-frame-pointer -fsanitize=address,undefined,float-cast-overflow \
+	-fno-sanitize=shift-base -fno-sanitize-recover=all
 FUZZ_FOLDER = $(abspath $(BUILD))/fuzz
 
 .PHONY: fuzz run-fuzz
@@ -15,7 +17,9 @@ fuzz:
 	@$(MAKE) --no-print-directory BUILD=$(SANITIZED) run-fuzz
 
 # ASan must find the C++ runtime at start-up, to follow the exceptions of a driver's compiler.
-FUZZ_ENVIRONMENT = ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1 \
+# Oclgrind deletes its images through the wrong type.
+FUZZ_ENVIRONMENT = \
+	ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1:new_delete_type_mismatch=0 \
 	LD_PRELOAD="$(shell $(CC) -print-file-name=libasan.so) libstdc++.so.6" \
 	OPENCL_LAYERS="$(abspath $(BUILD))/spec/layer.so:$(abspath $(BUILD))/spec/forger.so" \
 	POCL_WORK_GROUP_SPECIALIZATION=0

@@ -145,7 +145,9 @@ end
 for name in ("__call enqueue run bind"):gmatch "%S+" do recipes["kernel:" .. name] = launch end
 
 local nothing, operands = compile "", compile "operand ?operand"
+local key_and_value = compile "member number"
 
 return function(name)
-  return recipes[name] or name:find "^array[.:]" and operands or nothing
+  return recipes[name] or name:find "^array[.:]" and operands
+    or name:find "index$" and key_and_value or nothing
 end

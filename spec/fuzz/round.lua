@@ -99,7 +99,8 @@ end
 
 -- Half the calls go to the kinds where the work is, since devices and arrays have most entries.
 local function choose(self)
-  local busy = {"cl", "buffer", "buffer", "host", "kernel", "event", "queue", "image", "array"}
+  local busy = {"cl", "buffer", "buffer", "host", "kernel", "event", "queue", "image", "array",
+                "bound"}
   return pick(by_kind[pool.kind_of(self)] or random(2) == 1 and by_kind[pick(busy)] or entries)
 end
 
@@ -131,6 +132,7 @@ end
 while calls < settings.calls do
   limit_builds()
   step()
+  if random(20) == 1 then cl.use(values.kernels.none.context) end -- where most objects are
   if random(40) == 1 then bury(pool.pick()) end
   if random(200) == 1 then collectgarbage(pick{"collect", "step", "generational"}) end
   while #gates > 0 and random(20) == 1 do table.remove(gates):release() end

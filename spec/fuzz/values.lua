@@ -81,6 +81,7 @@ right.mem_type = one_of("image1d", "image2d", "image3d")
 right.side = one_of("host", "device")
 right.extension = one_of("cl_khr_fp64", "")
 right.axis = one_of(1, 1, 1, 2, -1)
+right.member = one_of("name", "context", "release", "sizes", 1)
 right.kernel_name = one_of("none", "plain", "mixed", "look", "pair")
 right.size = some(right.few)
 right.plane = function() return list_of(2, right.few) end

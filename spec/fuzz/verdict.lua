@@ -13,8 +13,8 @@ end
 -- A mistake must be refused by the library. Only the driver can judge a program, or be short of
 -- memory.
 local function is_for_the_driver(problem)
-  return problem.call:find "^cl[BCL]%a+Program" or problem.name == "CL_MEM_OBJECT_ALLOCATION_FAILURE"
-    or problem.call == "clCreateSubDevices"
+  return problem.call:find "^cl[BCL]%a+Program" or problem.call == "clCreateSubDevices"
+    or problem.name == "CL_MEM_OBJECT_ALLOCATION_FAILURE"
 end
 
 function verdict.judge(subject, problem)
