@@ -75,7 +75,8 @@ local function trial(way, scenario, n)
   harness.saw_wrong_result = false
   local fired, problem = attempt(way, run, n)
   if harness.saw_wrong_result then return fired, problem end
-  if problem and not (fired and problem:find(way.sign, 1, true)) then
+  -- A map that could not be ended counts as a failed write.
+  if problem and not (fired and (problem:find(way.sign) or problem:find "CL_MAP_FAILURE")) then
     return fired, "unclear error: " .. problem
   end
   pcall(cl.finish) -- a queue reports a failed command once
