@@ -14,7 +14,7 @@ end
 -- memory.
 local function is_for_the_driver(problem)
   return problem.call:find "^cl[BCL]%a+Program" or problem.call == "clCreateSubDevices"
-    or problem.name == "CL_MEM_OBJECT_ALLOCATION_FAILURE"
+    or problem.name == "CL_MEM_OBJECT_ALLOCATION_FAILURE" or problem.name:find "BUILD_PROGRAM"
 end
 
 function verdict.judge(subject, problem)
