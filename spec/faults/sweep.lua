@@ -27,13 +27,14 @@ local function driver_calls(name, code, times)
   return {
     name = name, total = "driver calls", count = layer.calls, disarm = disarm_layer,
     arm = function(n) layer.fail_call(n, plan) end, sign = "failed with CL_",
+    retried = code == OUT_OF_RESOURCES and times == 1,
   }
 end
 
-local function allocations(name, times)
+local function allocations(name, heap, times)
   return {
-    name = name, total = "Lua allocations", count = allocator.count, disarm = allocator.reset,
-    arm = function(n) allocator.fail(n, times) end, sign = "not enough memory",
+    name = name, total = "allocations", count = heap.count, disarm = heap.reset,
+    arm = function(n) heap.fail(n, times) end, sign = "not enough [%a ]*memory",
   }
 end
 
@@ -46,13 +47,16 @@ local function commands(name, around)
 end
 
 harness.start()
+assert(allocator.c.count() > 0, "spec/allocator.so must be in LD_PRELOAD")
 
 local ways = {
   driver_calls("one call is short of resources", OUT_OF_RESOURCES, 1),
   driver_calls("one call fails", UNKNOWN_CODE, 1),
   driver_calls("the device is lost", OUT_OF_RESOURCES, FOREVER),
-  allocations("one allocation fails", 2),
-  allocations("memory runs out", FOREVER),
+  allocations("one Lua allocation fails", allocator.lua, 2),
+  allocations("Lua's memory runs out", allocator.lua, FOREVER),
+  allocations("one C allocation fails", allocator.c, 1),
+  allocations("C's memory runs out", allocator.c, FOREVER),
   commands("a command fails in order", function(...)
     return select(2, cl.with(cl.queue(), cl.profile, ...))
   end),
@@ -69,6 +73,12 @@ local function attempt(way, run, n)
   return way.disarm(), not ok and tostring(problem)
 end
 
+-- These may allocate device memory, so a shortage is met with a collection and another try.
+local function allocates(call)
+  return call == "clCreateBuffer" or call == "clCreateImage" or call == "clSVMAlloc"
+    or call:find "^clEnqueue" and not call:find "WithWaitList$"
+end
+
 -- Returns what was failed, and what is wrong if anything is.
 local function trial(way, scenario, n)
   local run = scenario[2]()
@@ -79,6 +89,7 @@ local function trial(way, scenario, n)
   if problem and not (fired and (problem:find(way.sign) or problem:find "CL_MAP_FAILURE")) then
     return fired, "unclear error: " .. problem
   end
+  if problem and way.retried and allocates(fired) then return fired, "no retry: " .. problem end
   pcall(cl.finish) -- a queue reports a failed command once
   local ok, again = pcall(run)
   if not ok and way.around and scenario.remembers then
@@ -96,7 +107,7 @@ end
 
 local function call(fn, ...) return fn(...) end
 
-local injected, faults = {["driver calls"] = 0, commands = 0, ["Lua allocations"] = 0}, 0
+local injected, faults = {["driver calls"] = 0, commands = 0, allocations = 0}, 0
 
 local function sweep(way, scenario, first)
   local around = way.around or call
@@ -134,6 +145,6 @@ for _, group in ipairs{"core", "array"} do
   end
 end
 
-print(("failed %d driver calls, %d commands and %d Lua allocations; %d faults"):format(
-  injected["driver calls"], injected.commands, injected["Lua allocations"], faults))
+print(("failed %d driver calls, %d commands and %d allocations; %d faults"):format(
+  injected["driver calls"], injected.commands, injected.allocations, faults))
 os.exit(faults == 0, true)
