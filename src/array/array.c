@@ -59,7 +59,7 @@ static struct lcl_view stored_view(lua_State *L, const struct lcl_array *array) 
 struct lcl_node *lcl_array_node(lua_State *L, const struct lcl_array *array) {
     if (array->node) return lcl_pin(L, array->node);
     struct lcl_view view = stored_view(L, array);
-    return lcl_leaf(L, &view);
+    return lcl_shared_leaf(L, &view);
 }
 
 void lcl_array_adopt(lua_State *L, struct lcl_array *array, const struct lcl_view *view) {

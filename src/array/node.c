@@ -52,6 +52,23 @@ struct lcl_node *lcl_leaf(lua_State *L, const struct lcl_view *view) {
     return node;
 }
 
+static bool same_view(const struct lcl_view *a, const struct lcl_view *b) {
+    bool same = a->type == b->type && a->layout.offset == b->layout.offset &&
+                a->shape.rank == b->shape.rank;
+    for (unsigned i = 0; same && i < a->shape.rank; i++)
+        same =
+            a->shape.length[i] == b->shape.length[i] && a->layout.stride[i] == b->layout.stride[i];
+    return same;
+}
+
+struct lcl_node *lcl_shared_leaf(lua_State *L, const struct lcl_view *view) {
+    const struct lcl_block *block = view->block;
+    if (lcl_link_empty(&block->watchers) || block->refusal || !lcl_link_empty(&block->maps))
+        return lcl_leaf(L, view);
+    struct lcl_node *newest = LCL_ITEM(block->watchers.previous, struct lcl_node, watching);
+    return same_view(&newest->view, view) ? lcl_pin(L, newest) : lcl_leaf(L, view);
+}
+
 struct lcl_node *lcl_positions(lua_State *L, const struct lcl_shape *shape) {
     struct lcl_node *node = new_node(L, LCL_POSITIONS, LCL_LONG, 0);
     node->view = lcl_packed_view(NULL, LCL_LONG, shape);

@@ -39,6 +39,8 @@ struct lcl_node {
 
 /* All of these give pinned nodes. */
 struct lcl_node *lcl_leaf(lua_State *L, const struct lcl_view *view);
+/* The same, but it may be a leaf that other trees have already. */
+struct lcl_node *lcl_shared_leaf(lua_State *L, const struct lcl_view *view);
 struct lcl_node *lcl_positions(lua_State *L, const struct lcl_shape *shape);
 struct lcl_node *lcl_constant(lua_State *L, enum lcl_scalar type, uint64_t bits);
 

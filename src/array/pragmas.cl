@@ -3,3 +3,7 @@
 #ifdef cl_khr_fp64
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
 #endif
+/* One skeleton serves every type, so parts of it are pointless for some; Oclgrind ignores -w. */
+#ifdef __clang__
+#pragma clang diagnostic ignored "-Weverything"
+#endif

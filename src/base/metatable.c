@@ -12,10 +12,12 @@ enum { MEMBERS = 4 };
 
 static int close_first(lua_State *L, bool released) {
     const struct lcl_state *state = lcl_state(L);
-    struct lcl_wrapper *wrapper = lcl_to_wrapper(L, state, 1);
+    struct lcl_wrapper *wrapper = lcl_to_open_wrapper(L, 1);
+    if (!wrapper) wrapper = lcl_to_wrapper(L, state, 1);
     if (!wrapper)
         return luaL_error(L, "release: expected an OpenCL object, got %s", luaL_typename(L, 1));
     if (lcl_usable(state)) lcl_close(wrapper, released);
+    wrapper->seal = 0;
     return 0;
 }
 
@@ -100,9 +102,8 @@ static int index_slowly(lua_State *L) {
 }
 
 static struct lcl_object *open_object(lua_State *L) {
-    const struct lcl_state *state = lcl_state(L);
-    const struct lcl_wrapper *wrapper = lcl_to_wrapper(L, state, 1);
-    return wrapper && lcl_usable(state) ? wrapper->object : NULL;
+    const struct lcl_wrapper *wrapper = lcl_to_open_wrapper(L, 1);
+    return wrapper && lcl_usable(lcl_state(L)) ? wrapper->object : NULL;
 }
 
 static int index_quickly(lua_State *L) {

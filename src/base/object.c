@@ -43,7 +43,7 @@ struct lcl_link *lcl_objects_of(struct lcl_state *state, const struct lcl_class 
 #ifdef __SANITIZE_ADDRESS__
 enum { SIZE_STEP = 1, MOST_SPARES = 0 };
 #else
-enum { SIZE_STEP = 32, MOST_SPARES = 512 };
+enum { SIZE_STEP = 32, MOST_SPARES = 2048 };
 #endif
 
 static struct lcl_object *allocate(lua_State *L, struct lcl_state *state, size_t size) {

@@ -69,7 +69,7 @@ struct lcl_state {
     /* memory/ */
     size_t live_bytes, peak_bytes, pooled_bytes, surviving_bytes;
     size_t young_blocks, young_bytes; /* taken from the pool since the last young collection */
-    double next_young_collection;
+    double young_seconds, next_young_collection;
     struct lcl_link idle_storage;
     void (*free_idle_memory)(struct lcl_state *state);
 

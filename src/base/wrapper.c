@@ -19,6 +19,18 @@ void lcl_open_wrappers(lua_State *L) {
     lua_rawsetp(L, LUA_REGISTRYINDEX, &identities_key);
 }
 
+static uintptr_t seal_of(const struct lcl_wrapper *wrapper) {
+    return ((uintptr_t)wrapper ^ (uintptr_t)&identities_key) * (uintptr_t)0x9E3779B97F4A7C15U;
+}
+
+/* Takes half the calls that looking at the metatable does. */
+struct lcl_wrapper *lcl_to_open_wrapper(lua_State *L, int index) {
+    struct lcl_wrapper *wrapper = lua_touserdata(L, index);
+    bool sealed =
+        wrapper && lua_rawlen(L, index) == sizeof *wrapper && wrapper->seal == seal_of(wrapper);
+    return sealed ? wrapper : NULL;
+}
+
 struct lcl_wrapper *lcl_to_wrapper(lua_State *L, const struct lcl_state *state, int index) {
     struct lcl_wrapper *wrapper = lua_touserdata(L, index);
     if (!wrapper || !lua_getmetatable(L, index)) return NULL;
@@ -30,7 +42,8 @@ struct lcl_wrapper *lcl_to_wrapper(lua_State *L, const struct lcl_state *state, 
 }
 
 void *lcl_test(lua_State *L, int index, const struct lcl_class *class, const char *what) {
-    const struct lcl_wrapper *wrapper = lcl_to_wrapper(L, lcl_state(L), index);
+    const struct lcl_wrapper *wrapper = lcl_to_open_wrapper(L, index);
+    if (!wrapper) wrapper = lcl_to_wrapper(L, lcl_state(L), index);
     if (!wrapper || (class && wrapper->class != class)) return NULL;
     const struct lcl_face *face = wrapper->class->face;
     if (!wrapper->object) lcl_error(L, "%s: this %s was released", what, face->name);
@@ -84,7 +97,7 @@ void lcl_push_private(lua_State *L, void *self) {
     pace_collector(L, &object->state->kinds[object->kind], object->class->face->weight);
     struct lcl_wrapper *wrapper =
         lua_newuserdatauv(L, sizeof *wrapper, object->class->face->user_values);
-    *wrapper = (struct lcl_wrapper){lcl_ref(object), object->class};
+    *wrapper = (struct lcl_wrapper){lcl_ref(object), object->class, seal_of(wrapper)};
     object->wrappers++;
     lua_rawgeti(L, LUA_REGISTRYINDEX, object->state->kinds[object->kind].metatable_ref);
     lua_setmetatable(L, -2);
@@ -132,6 +145,7 @@ void lcl_close(struct lcl_wrapper *wrapper, bool released) {
     struct lcl_object *object = wrapper->object;
     if (!object) return;
     wrapper->object = NULL;
+    wrapper->seal = 0;
     object->wrappers--;
     if (object->class->face->closing) object->class->face->closing(object, released);
     lcl_unref(object);

@@ -41,10 +41,12 @@ struct lcl_face {
 struct lcl_wrapper {
     struct lcl_object *object; /* NULL once closed */
     const struct lcl_class *class;
+    uintptr_t seal; /* while it is open: made from its own address, to recognize it by */
 };
 
 void lcl_open_wrappers(lua_State *L);
 
+struct lcl_wrapper *lcl_to_open_wrapper(lua_State *L, int index);
 struct lcl_wrapper *lcl_to_wrapper(lua_State *L, const struct lcl_state *state, int index);
 
 /* The pinned object at `index`, or NULL if the value is of another class; a NULL class takes any.

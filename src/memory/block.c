@@ -59,7 +59,7 @@ struct lcl_block *lcl_device_block(lua_State *L, struct lcl_context *context, si
 /* Tries the cheaper ways first of having memory that is no longer used come back to the pool. */
 static bool take_garbage(lua_State *L, struct lcl_pool *pool, struct lcl_storage *storage,
                          const struct lcl_queue *queue) {
-    lcl_collect_temporaries(L);
+    lcl_collect_temporaries(L, true);
     if (lcl_pool_take(pool, storage, queue)) return true;
     lcl_pace_collector(L, storage->capacity, queue && !queue->device->shares_host_memory);
     lcl_poll_queues(lcl_state(L));
@@ -73,6 +73,7 @@ static struct lcl_block *from_pool(lua_State *L, struct lcl_context *context, si
     struct lcl_pool *pool = lcl_pool_of(L, context);
     storage->capacity = LCL_MAX(LCL_MIN(lcl_pool_capacity(size), context->max_allocation), size);
     struct lcl_state *state = block->object.state;
+    if (queue) lcl_collect_temporaries(L, false);
     if (!lcl_pool_take(pool, storage, queue) && !take_garbage(L, pool, storage, queue)) {
         lcl_pool_make_room(state, size);
         lcl_storage_obtain(L, storage, context, CL_MEM_READ_WRITE);

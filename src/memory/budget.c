@@ -43,14 +43,18 @@ static void collect_young(lua_State *L, struct lcl_state *state) {
 #else
     lua_gc(L, LUA_GCSTEP, (size_t)lua_gc(L, LUA_GCCOUNT) * LCL_KIB);
 #endif
-    state->next_young_collection = started + 4 * (lcl_clock() - started);
+    state->young_seconds = lcl_clock() - started;
+    state->next_young_collection = started + 4 * state->young_seconds;
     state->young_blocks = state->young_bytes = 0;
 }
 
-void lcl_collect_temporaries(lua_State *L) {
+void lcl_collect_temporaries(lua_State *L, bool pool_is_empty) {
     enum { ENOUGH_BLOCKS = 24 };
+    static const double cheap_seconds = 200e-6;
     struct lcl_state *state = lcl_state(L);
-    if (state->young_blocks >= ENOUGH_BLOCKS || state->young_bytes >= 8 * LCL_MIB)
+    if (pool_is_empty
+            ? state->young_blocks >= ENOUGH_BLOCKS || state->young_bytes >= 8 * LCL_MIB
+            : state->young_blocks >= ENOUGH_BLOCKS && state->young_seconds < cheap_seconds)
         collect_young(L, state);
 }
 

@@ -12,9 +12,10 @@ void lcl_count_release(struct lcl_state *state, size_t bytes);
  * collect, which earns a larger allowance. */
 bool lcl_pace_collector(lua_State *L, size_t bytes, bool fast);
 
-/* Call when the pool has nothing to give. Collects the results that a loop has just dropped, if
- * there may be enough of them, so that it goes on in a few blocks that are still in the cache. */
-void lcl_collect_temporaries(lua_State *L);
+/* Collects the results that a loop has just dropped, if there may be enough of them, so that it
+ * goes on in a few blocks that are still in the cache. That is worth more when the pool has
+ * nothing. */
+void lcl_collect_temporaries(lua_State *L, bool pool_is_empty);
 
 /* Collects, if that takes less time than `device` needs to copy `bytes` that may be garbage. */
 void lcl_collect_instead_of_copying(lua_State *L, size_t bytes, const struct lcl_device *device);

@@ -43,7 +43,11 @@ INLINE V0 fold_lanes(V0 a, V0 b) {
 DEFINE_MERGE(merge, many_t, V0, places_t, FOLD_LANES)
 DEFINE_MERGE(merge_one, one_t, T0, PLACE, FOLD)
 
-#define NOWHERE ((PLACE)(FINDS ? INT_MAX : 0))
+#if FINDS
+#define NOWHERE INT_MAX
+#else
+#define NOWHERE 0
+#endif
 
 typedef union {
     V0 all;
