@@ -153,6 +153,21 @@ describe("a pointer argument", function()
     assert.equal("\0" .. string.pack("ffff", 1, 1, 1, 1), bytes:read_string())
   end)
 
+  it("takes many aligned ranges that overlap, one launch after another", function()
+    local aligned, random = cl.current_device().mem_base_addr_align // 32, support.random(9)
+    for _ = 1, 20 do
+      local buffer <close>, expected = cl.buffer("int", 4 * aligned), {0, 0, 0}
+      for _ = 1, 20 do
+        local part = random(3)
+        local first = part * aligned + 1
+        support.common().add(1, buffer:sub(first, random(first, #buffer)), 1, 1)
+        expected[part] = expected[part] + 1
+      end
+      local got = buffer:read()
+      assert.same(expected, support.list(3, function(part) return got[part * aligned + 1] end))
+    end
+  end)
+
   it("given twice is the same memory", function()
     local buffer = cl.buffer("int", 3)
     local range = buffer:sub(2, 2)

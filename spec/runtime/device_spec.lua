@@ -87,6 +87,13 @@ describe("sub-devices", function()
     assert.same({4, 5}, cl.buffer("int", {4, 5}):read())
   end)
 
+  it("have working images, or say that they have none", function()
+    support.needs "sub_devices"
+    local _ <close> = cl.use(cl.current_device():partition{equally = 1}[1])
+    local ok, image = pcall(cl.image, {size = {1, 1}, data = "abcd"})
+    assert.matches(ok and "^abcd$" or "not support images", ok and image:read_string() or image)
+  end)
+
   it("share a context, in program order", function()
     support.needs "sub_devices"
     local parts = cl.current_device():partition{counts = {1, 1}}

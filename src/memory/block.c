@@ -185,6 +185,15 @@ static void destroy_window(void *self) {
     LCL_RELEASE(clReleaseMemObject, ((struct lcl_window *)self)->handle);
 }
 
+/* NVIDIA can crash on releasing a sub-buffer while others that overlap it live on. */
+static void drop_overlapping_windows(struct lcl_block *block, size_t offset, size_t size) {
+    for (size_t i = 0; i < LCL_KEPT_WINDOWS; i++) {
+        const struct lcl_window *window = block->windows[i];
+        if (window && window->offset < offset + size && offset < window->offset + window->size)
+            LCL_SET(block->windows[i], NULL);
+    }
+}
+
 struct lcl_window *lcl_window(lua_State *L, struct lcl_block *block, size_t offset, size_t size) {
     static const struct lcl_class window_class = {sizeof(struct lcl_window), destroy_window, NULL};
     if (block->is_window || offset % block->context->base_alignment) return NULL;
@@ -193,6 +202,7 @@ struct lcl_window *lcl_window(lua_State *L, struct lcl_block *block, size_t offs
         struct lcl_window *window = block->windows[i];
         if (window && window->offset == offset && window->size == size) return lcl_pin(L, window);
     }
+    drop_overlapping_windows(block, offset, size);
     struct lcl_window *window = lcl_new(L, &window_class, 0);
     window->offset = offset;
     window->size = size;

@@ -69,8 +69,7 @@ struct lcl_status lcl_try_link(lua_State *L, struct lcl_program *program,
     cl_program *handles = lcl_scratch(L, count, sizeof(cl_program));
     for (size_t i = 0; i < count; i++) handles[i] = inputs[i]->handle;
     /* PoCL drops argument information unless it is asked for again here, where others refuse it. */
-    const char *platform = lcl_first_device(program->context)->platform->name;
-    if (strcmp(platform, "Portable Computing Language") == 0)
+    if (lcl_is_pocl(lcl_first_device(program->context)))
         options = lcl_format(L, "%s -cl-kernel-arg-info", options);
     cl_int code;
     return LCL_TRY_CREATE(program->handle, code, clLinkProgram, program->context->handle, 0, NULL,

@@ -104,7 +104,7 @@ static bool give_in_place(lua_State *L, struct lcl_argument *argument,
             return false;
         argument->setting.is_svm = true;
         argument->value = block->storage.pointer + operand->offset;
-    } else if (operand->size == block->size || operand->size == 0) {
+    } else if (operand->offset == 0 || operand->size == 0) {
         give_memory(argument, block->storage.handle, block->id);
     } else {
         const struct lcl_window *window = lcl_window(L, block, operand->offset, operand->size);

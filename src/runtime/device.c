@@ -59,6 +59,10 @@ static void destroy(void *self) {
     lcl_unref(device->platform);
 }
 
+bool lcl_is_pocl(const struct lcl_device *device) {
+    return strcmp(device->platform->name, "Portable Computing Language") == 0;
+}
+
 bool lcl_has_extension(const struct lcl_device *device, const char *extension) {
     for (const char *word = device->extensions; *word; word += strspn(word, " ")) {
         size_t size = strcspn(word, " ");

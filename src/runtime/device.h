@@ -45,6 +45,7 @@ static inline bool lcl_is_cpu(const struct lcl_device *device) {
     return (device->type & (CL_DEVICE_TYPE_CPU | CL_DEVICE_TYPE_GPU)) == CL_DEVICE_TYPE_CPU;
 }
 
+bool lcl_is_pocl(const struct lcl_device *device);
 bool lcl_has_extension(const struct lcl_device *device, const char *extension);
 
 /* Raises an error that names the feature and the device, unless `present`. */
