@@ -31,6 +31,13 @@ static bool is_test(const struct lcl_operation *operation) {
     return operation->rule == LCL_TESTS || operation->rule == LCL_TESTS_REAL;
 }
 
+static bool has_type(const struct lcl_operation *operation, const struct lcl_term *terms,
+                     enum lcl_scalar type) {
+    for (unsigned i = 0; i < operation->arity; i++)
+        if (terms[i].node && terms[i].node->view.type == type) return true;
+    return false;
+}
+
 static enum lcl_scalar promoted_type(lua_State *L, const struct lcl_context *context,
                                      const struct lcl_operation *operation,
                                      const struct lcl_term *terms) {
@@ -38,6 +45,9 @@ static enum lcl_scalar promoted_type(lua_State *L, const struct lcl_context *con
     unsigned first = operation->rule == LCL_CHOOSES;
     for (unsigned i = first; i < operation->arity; i++)
         if (terms[i].node) type = lcl_promote(type, terms[i].node->view.type, context);
+    if (operation->rule == LCL_REAL && type == LCL_INT && !has_type(operation, terms, LCL_INT))
+        type =
+            LCL_USHORT; /* a float holds a short and a ushort, though not the int that joins them */
     for (unsigned i = first; i < operation->arity; i++) {
         if (terms[i].node || lua_isboolean(L, terms[i].index) || lcl_is_float(type)) continue;
         uint64_t bits;

@@ -12,7 +12,7 @@
 #define SAFE_UNSIGNED_DIVISOR "$T d = $b == ($T)0 ? ($T)1 : $b;"
 #define OPPOSITE_SIGNS "m != ($T)0 && (m < ($T)0) != ($b < ($T)0)"
 #define FLOAT_FLOOR_DIVIDE                                                                         \
-    "$T m = fmod($a, $b), q = ($a - m) / $b;"                                                      \
+    "$T q = ($a - m) / $b;"                                                                        \
     "q = " OPPOSITE_SIGNS " ? q - ($T)1 : q;"                                                      \
     "$T f = q - floor(q) > ($T)0.5f ? floor(q) + ($T)1 : floor(q);"                                \
     "$r = $b == ($T)0 ? $a / $b : q == ($T)0 ? copysign(($T)0, $a / $b) : f;"
@@ -20,9 +20,30 @@
     SAFE_DIVISOR "$T q = $a / d, m = $a - q * d;"                                                  \
                  "$r = $b == ($T)0 ? ($T)0 : $b == ($T)-1 ? " NEGATED " : " OPPOSITE_SIGNS         \
                  " ? q - ($T)1 : q;"
-#define FLOAT_MODULO                                                                               \
-    "$T m = fmod($a, $b);"                                                                         \
-    "$r = m == ($T)0 ? copysign(($T)0, $b) : " OPPOSITE_SIGNS " ? m + $b : m;"
+#define FLOAT_MODULO "$r = m == ($T)0 ? copysign(($T)0, $b) : " OPPOSITE_SIGNS " ? m + $b : m;"
+
+/* Both declare m as fmod(a, divisor). PoCL 3.1's own for doubles is wrong for some small integers
+ * and never returns for some large ones. What a rounded quotient leaves over is exact, and each
+ * round takes up to 53 bits off it; `e` is a multiple of the divisor that keeps the quotient
+ * finite. */
+#define FLOAT_REST(divisor) "$T m = fmod($a, " divisor ");"
+#define DOUBLE_REST(divisor)                                                                       \
+    "$T d = fabs(" divisor "), m = fabs($a) < ($T)INFINITY && d > ($T)0 ? fabs($a) : ($T)NAN;"     \
+    "while (any(fabs(m) >= d ? ($I)-1 : ($I)0)) {"                                                 \
+    "$T e = fabs(m) * 0x1p-900 > d ? d * 0x1p900 : d;"                                             \
+    "e = fabs(m) * 0x1p-900 > e ? e * 0x1p900 : e;"                                                \
+    "m = fabs(m) >= d ? fma(-trunc(m / e), e, m) : m; }"                                           \
+    "m = copysign(m < ($T)0 ? m + d : m, $a);"
+#define DOUBLE_REMAINDER                                                                           \
+    DOUBLE_REST("$b + $b")                                                                         \
+    "$T b = fabs($b), n = fabs(m), less = n - b;"                                                  \
+    "$r = copysign(($T)1, $a) * (n + n > b ? (less + less >= b ? less - b : less) : n);"
+
+/* In a vector of floats with one huge angle, PoCL 3.1 gets the tiny ones wrong. */
+#define ANGULAR(name, series)                                                                      \
+    FUNCTION(name, 1, LCL_REAL, LCL_DEAR_COST,                                                     \
+             "$T all = " name "($a); $r = fabs($a) < ($T)0x1p-6f ? " series " : all;",             \
+             .for_double = "$r = " name "($a);")
 
 /* OpenCL takes a shift's count modulo the width, and NumPy shifts everything out. */
 #define SHIFTS_OUT "as_$U($b) >= ($U)$N"
@@ -39,8 +60,18 @@
 #define MATH(name) FUNCTION(name, 1, LCL_REAL, LCL_DEAR_COST, "$r = " name "($a);")
 #define MATH2(name, cost) FUNCTION(name, 2, LCL_REAL, cost, "$r = " name "($a, $b);")
 #define MATH3(name) FUNCTION(name, 3, LCL_REAL, 2, "$r = " name "($a, $b, $c);")
-#define WITH_EXPONENT(name)                                                                        \
-    FUNCTION(name, 2, LCL_REAL, LCL_DEAR_COST, "$r = " name "($a, convert_int$W_sat($b));")
+#define EXPONENT "convert_int$W_sat($b)"
+/* In a vector of doubles, a base of 0, infinity or NaN makes PoCL 3.1 get other lanes' powers
+ * wrong. */
+#define POWER(name, exponent, scalar_exponent)                                                     \
+    "$r = " name "($a, " exponent ");", .for_double =                                              \
+                                            "union { $T all; double at[W]; } a = {$a}, b = {$b};"  \
+                                            "EACH_LANE(lane) a.at[lane] = " name                   \
+                                            "(a.at[lane], " scalar_exponent "(b.at[lane]));"       \
+                                            "$r = a.all;"
+#define REAL_POWER(name) FUNCTION(name, 2, LCL_REAL, 2 * LCL_DEAR_COST, POWER(name, "$b", ""))
+#define WHOLE_POWER(name)                                                                          \
+    FUNCTION(name, 2, LCL_REAL, 2 * LCL_DEAR_COST, POWER(name, EXPONENT, "convert_int_sat"))
 #define ROUNDING(name, function)                                                                   \
     FUNCTION(name, 1, LCL_KEEPS, 1, "$r = " function "($a);", .for_signed = "$r = $a;")
 #define TEST(name) FUNCTION(name, 1, LCL_TESTS_REAL, 1, TRUTH(name "($a)"))
@@ -56,13 +87,14 @@ const struct lcl_operation lcl_operations[] = {
     [LCL_MULTIPLY] = OPERATOR("__mul", "*", LCL_KEEPS, 1, PLAIN("*"),
                               .for_signed = "$r = " WRAPPED("$a", "*", "$b") ";"),
     [LCL_DIVIDE] = OPERATOR("__div", "/", LCL_QUOTIENT, 3, PLAIN("/")),
-    [LCL_POWER] = OPERATOR("__pow", "^", LCL_QUOTIENT, 2 * LCL_DEAR_COST, "$r = pow($a, $b);"),
-    [LCL_FLOOR_DIVIDE] =
-        OPERATOR("__idiv", "//", LCL_NUMERIC, LCL_DEAR_COST, FLOAT_FLOOR_DIVIDE,
-                 .for_signed = SIGNED_FLOOR_DIVIDE,
-                 .for_unsigned = SAFE_UNSIGNED_DIVISOR "$r = $b == ($T)0 ? ($T)0 : $a / d;"),
+    [LCL_POWER] = OPERATOR("__pow", "^", LCL_QUOTIENT, 2 * LCL_DEAR_COST, POWER("pow", "$b", "")),
+    [LCL_FLOOR_DIVIDE] = OPERATOR(
+        "__idiv", "//", LCL_NUMERIC, LCL_DEAR_COST, FLOAT_REST("$b") FLOAT_FLOOR_DIVIDE,
+        .for_double = DOUBLE_REST("$b") FLOAT_FLOOR_DIVIDE, .for_signed = SIGNED_FLOOR_DIVIDE,
+        .for_unsigned = SAFE_UNSIGNED_DIVISOR "$r = $b == ($T)0 ? ($T)0 : $a / d;"),
     [LCL_MODULO] =
-        OPERATOR("__mod", "%", LCL_NUMERIC, LCL_DEAR_COST, FLOAT_MODULO,
+        OPERATOR("__mod", "%", LCL_NUMERIC, LCL_DEAR_COST, FLOAT_REST("$b") FLOAT_MODULO,
+                 .for_double = DOUBLE_REST("$b") FLOAT_MODULO,
                  .for_signed = SAFE_DIVISOR "$T m = $a % d; $r = " OPPOSITE_SIGNS " ? m + d : m;",
                  .for_unsigned = SAFE_UNSIGNED_DIVISOR "$r = $a % d;"),
     [LCL_NEGATE] = {"__unm", "-", 1, LCL_KEEPS, 1, "$r = -$a;", "$r = " NEGATED ";",
@@ -114,9 +146,9 @@ const struct lcl_operation lcl_operations[] = {
     MATH("log10"),
     MATH("log1p"),
     MATH("logb"),
-    MATH("sin"),
-    MATH("cos"),
-    MATH("tan"),
+    ANGULAR("sin", "$a * (1.0f - $a * $a * 0.16666667f)"),
+    ANGULAR("cos", "1.0f - $a * $a * 0.5f"),
+    ANGULAR("tan", "$a * (1.0f + $a * $a * 0.33333334f)"),
     MATH("asin"),
     MATH("acos"),
     MATH("atan"),
@@ -136,13 +168,15 @@ const struct lcl_operation lcl_operations[] = {
     MATH("erfc"),
     MATH("tgamma"),
     MATH("lgamma"),
-    MATH2("pow", 2 * LCL_DEAR_COST),
-    MATH2("powr", 2 * LCL_DEAR_COST),
+    REAL_POWER("pow"),
+    REAL_POWER("powr"),
     MATH2("atan2", LCL_DEAR_COST),
     MATH2("atan2pi", LCL_DEAR_COST),
     MATH2("hypot", LCL_DEAR_COST),
-    MATH2("fmod", LCL_DEAR_COST),
-    MATH2("remainder", LCL_DEAR_COST),
+    FUNCTION("fmod", 2, LCL_REAL, LCL_DEAR_COST, "$r = fmod($a, $b);",
+             .for_double = DOUBLE_REST("$b") "$r = m;"),
+    FUNCTION("remainder", 2, LCL_REAL, LCL_DEAR_COST, "$r = remainder($a, $b);",
+             .for_double = DOUBLE_REMAINDER),
     MATH2("copysign", 1),
     MATH2("fdim", 1),
     MATH2("fmin", 1),
@@ -150,10 +184,10 @@ const struct lcl_operation lcl_operations[] = {
     MATH2("minmag", 2),
     MATH2("maxmag", 2),
     MATH2("nextafter", 4),
-    MATH2("step", 1),
-    WITH_EXPONENT("ldexp"),
-    WITH_EXPONENT("pown"),
-    WITH_EXPONENT("rootn"),
+    FUNCTION("step", 2, LCL_REAL, 1, "$r = $b < $a ? ($T)0 : ($T)1;"),
+    FUNCTION("ldexp", 2, LCL_REAL, LCL_DEAR_COST, "$r = ldexp($a, " EXPONENT ");"),
+    WHOLE_POWER("pown"),
+    WHOLE_POWER("rootn"),
     MATH3("fma"),
     MATH3("mix"),
     MATH3("smoothstep"),
@@ -182,6 +216,7 @@ static const char *conversion_code(enum lcl_scalar from, enum lcl_scalar to) {
 const char *lcl_operation_code(const struct lcl_operation *operation, enum lcl_scalar type,
                                enum lcl_scalar result) {
     if (operation == &lcl_conversion) return conversion_code(type, result);
+    if (type == LCL_DOUBLE && operation->for_double) return operation->for_double;
     if (lcl_is_float(type)) return operation->for_float;
     if (type == LCL_BOOL && operation->for_bool) return operation->for_bool;
     return !lcl_is_signed(type) && operation->for_unsigned ? operation->for_unsigned

@@ -21,14 +21,14 @@ enum { LCL_LOAD_COST = 4, LCL_DEAR_COST = 12 };
 /* The code is statements that set $r from $a, $b and $c, and must hold for scalars and vectors
  * alike. $T is the type worked in, $I and $U are the integers of its size, $R is the result's type,
  * $N is the bits in $T, and $W is the width as it ends the name of a type. A missing form falls
- * back: bool to unsigned, unsigned to signed. An empty one refuses the type. */
+ * back: double to float, bool to unsigned, unsigned to signed. An empty one refuses the type. */
 struct lcl_operation {
     const char *name;
     const char *symbol; /* between or before its operands; NULL for a function */
     unsigned arity;
     enum lcl_type_rule rule;
     unsigned cost;
-    const char *for_float, *for_signed, *for_unsigned, *for_bool;
+    const char *for_float, *for_signed, *for_unsigned, *for_bool, *for_double;
 };
 
 /* The rows that C refers to come first. */

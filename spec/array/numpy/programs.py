@@ -1,0 +1,272 @@
+"""Random programs of views, expressions, writes and reductions, which NumPy runs eagerly."""
+
+import math
+import random
+
+import numpy as np
+
+from functions import EXACT, convert
+from program import NAMES, TYPES, Program, literal, number
+from sweep import edges
+
+LENGTHS = [
+    1,
+    1,
+    2,
+    3,
+    4,
+    5,
+    7,
+    8,
+    15,
+    16,
+    17,
+    31,
+    32,
+    33,
+    63,
+    64,
+    65,
+    127,
+    128,
+    129,
+    255,
+    256,
+    257,
+    1021,
+    1024,
+    4095,
+    4097,
+    8193,
+    65537,
+    131071,
+    1048579,
+]
+
+
+class Writer:
+    def __init__(self, seed, largest):
+        self.random, self.rng = random.Random(seed), np.random.default_rng(seed)
+        self.program, self.arrays = Program(), []
+        self.types = [np.dtype(code) for code in self.random.sample(list(TYPES.values()), 2)]
+        self.types.append(np.dtype(self.random.choice(["f4", "i4"])))
+        self.shape = []
+        room = self.random.choice([64, largest // 64 + 1, largest // 8, largest])
+        for _ in range(self.random.choice([0, 1, 1, 1, 2, 2, 2, 2, 3, 3, 4, 6, 8])):
+            fitting = [n for n in LENGTHS if n * max(math.prod(self.shape), 1) <= room]
+            self.shape.append(0 if self.chance(0.01) else self.random.choice(fitting or [1]))
+        self.random.shuffle(self.shape)
+
+    def chance(self, probability):
+        return self.random.random() < probability
+
+    def data(self, shape):
+        dtype = self.random.choice(self.types)
+        values = convert(np.asarray(self.rng.normal(0, self.random.choice([2, 50]), shape)), dtype)
+        if dtype == bool:
+            values = self.rng.random(shape) < self.random.choice([0.01, 0.5, 0.99])
+        rare = self.rng.random(shape) < self.random.choice([0, 0, 0.001, 0.2])
+        return self.program.new(np.where(rare, self.rng.choice(edges(dtype), shape), values))
+
+    def sliced(self, term, ranges):
+        """`ranges` has a position or a Python range for each axis."""
+        words = [
+            r + 1 if isinstance(r, int) else [r.start + 1, r[-1] + 1, r.step] if r else [1, 0]
+            for r in ranges
+        ]
+        index = [
+            r
+            if isinstance(r, int)
+            else slice(r.start, r.stop if r.stop >= 0 else None, r.step)
+            if r
+            else slice(0, 0)
+            for r in ranges
+        ]
+        return self.program.let(
+            f"{term.code}:slice({literal(words)[1:-1]})", term.value[(*index, ...)]
+        )
+
+    def transposed(self, term, order):
+        return self.program.let(
+            f"{term.code}:transpose({literal([axis + 1 for axis in order])})",
+            term.value.transpose(order),
+        )
+
+    def operand(self, shape):
+        """A new array of this shape, which may be a view of a larger one in another order."""
+        if self.chance(0.4):
+            return self.data(shape)
+        if self.chance(0.4):
+            order = self.random.sample(range(len(shape)), len(shape))
+            return self.transposed(
+                self.operand([shape[i] for i in order]), np.argsort(order).tolist()
+            )
+        ranges, outer = [], []
+        for length in shape:
+            small = math.prod(outer) < 4 * math.prod(shape[: len(outer)]) or not outer
+            step = self.random.choice([1, 1, 1, -1, 2, -3] if small else [1, -1])
+            before, after = (self.random.choice([0, 0, 1, 4] if small else [0]) for _ in "ab")
+            ranges.append(
+                range(before, before + length * abs(step), abs(step))[:: step // abs(step)]
+            )
+            outer.append(before + length * abs(step) + after)
+        return (
+            self.sliced(self.data(outer), ranges)
+            if math.prod(shape) < 5000 or self.chance(0.6)
+            else self.data(shape)
+        )
+
+    def partner(self, shape):
+        """An array that broadcasts to `shape`, if possible one that is in use."""
+
+        def fits(own):
+            return len(own) <= len(shape) and all(
+                a in (1, b) for a, b in zip(own[::-1], shape[::-1])
+            )
+
+        fitting = [term for term in self.arrays if fits(term.value.shape)]
+        if fitting and self.chance(0.7):
+            return self.random.choice(fitting[-4:])
+        if self.chance(0.35):
+            shape = [self.random.choice([n, n, 1]) for n in shape[self.random.choice([0, 0, 1]) :]]
+        self.arrays.insert(0, self.operand(shape))
+        return self.arrays[0]
+
+    def recent(self):
+        return self.random.choice(self.arrays[-3:])
+
+    def apply(self):
+        function, first = self.random.choice(EXACT[:17] + EXACT), self.recent()
+        terms = [first] + [
+            self.partner(first.value.shape)
+            if self.chance(0.7)
+            else number(self.random.choice([0, 1, 2, 3, 100, 0.5, -1.25, True]))
+            for _ in range(function.arity - 1)
+        ]
+        self.random.shuffle(terms)
+        if first.value.size > 5000 and any(word in function.code for word in ["popcount", "clz"]):
+            return
+        try:
+            value = np.array(function.compute(*(term.value for term in terms)), order="C")
+        except TypeError:
+            return
+        self.arrays.append(self.program.let(function.code.format(*(t.code for t in terms)), value))
+
+    def astype(self):
+        term, dtype = self.recent(), self.random.choice(self.types)
+        self.arrays.append(
+            self.program.let(
+                f'{term.code}:astype("{NAMES[dtype]}")',
+                np.array(convert(term.value, dtype), order="C"),
+            )
+        )
+
+    def window(self, length, count):
+        start = self.random.randint(0, length - count)
+        return range(start, start + count)[:: self.random.choice([1, 1, 1, -1])]
+
+    def view(self):
+        term = self.recent()
+        shape = term.value.shape
+        if self.chance(0.3):
+            view = self.transposed(term, self.random.sample(range(len(shape)), len(shape)))
+        elif self.chance(0.4) and term.value.size:
+            lengths, left = [], term.value.size
+            for _ in range(self.random.randrange(3)):
+                lengths.append(
+                    self.random.choice([n for n in [*shape, 1, 2, 3, 4] if left % n == 0])
+                )
+                left //= lengths[-1]
+            lengths.insert(self.random.randint(0, len(lengths)), -1)
+            view = self.program.let(
+                f"{term.code}:reshape({literal(lengths)})", term.value.reshape(lengths)
+            )
+        else:
+            view = self.sliced(
+                term,
+                [
+                    self.random.randrange(n)
+                    if n and self.chance(0.15)
+                    else self.window(n, self.random.choice([n, max(n - 1, 0), (n + 1) // 2]))[
+                        :: self.random.choice([1, 1, 2])
+                    ]
+                    for n in shape
+                ],
+            )
+        self.arrays.append(view)
+
+    def assign(self):
+        whole = target = self.random.choice(self.arrays)
+        source = self.partner(target.value.shape)
+        if self.chance(0.5):
+            counts = [max(n - self.random.randrange(3), 0) for n in whole.value.shape]
+            target, source = (
+                self.sliced(whole, list(map(self.window, whole.value.shape, counts))) for _ in "ab"
+            )
+            if self.chance(0.7):
+                source = self.program.let(
+                    f"{source.code} + {target.code}", source.value + target.value
+                )
+        self.program.do(f"{target.code}:assign({source.code})")
+        target.value[...] = convert(source.value, target.value.dtype)
+        self.arrays.append(whole)
+
+    def disturb(self):
+        self.program.do(self.random.choice(["collectgarbage()", f"{self.recent().code}:eval()"]))
+
+    def reduce(self):
+        term = self.recent()
+        name = self.random.choice("sum sum prod mean var std min max argmin argmax any all".split())
+        axis = self.random.choice([None, *range(-term.value.ndim, term.value.ndim)])
+        keep = self.chance(0.2)
+        code = f"{term.code}:{name}{{axis = {literal(axis if axis is None or axis < 0 else axis + 1)}, keep = {literal(keep)}}}"
+        try:
+            value, slack = reduction(name, term.value, axis=axis, keepdims=keep)
+        except ValueError:
+            return self.program.expect_error(code)
+        self.program.expect(
+            code, np.asarray(value)[() if axis is None and not keep else ...], slack
+        )
+
+
+def reduction(name, x, **options):
+    """The answer, and for floats how far from it a sound order of rounding may end."""
+    value = getattr(x, name)(**options)
+    if name.startswith("arg"):
+        return value + 1, None
+    if value.dtype.kind != "f":
+        return value, None
+    limits, precise = np.finfo(value.dtype), x.astype(np.longdouble)
+    if name in ("min", "max"):
+        return value, limits.smallest_subnormal
+    exact, count = getattr(precise, name)(**options), x.size // max(value.size, 1)
+    finite = np.where(np.isfinite(precise), abs(precise), 0)
+    if name == "prod":
+        wild = abs(np.log(np.where(finite > 0, finite, 1))).sum(**options) > -np.log(limits.tiny)
+        slack = abs(exact) * count * limits.eps
+    elif name in ("sum", "mean"):
+        wild = finite.sum(**options) > limits.max
+        slack = 16 * limits.eps * getattr(finite, name)(**options)
+    else:
+        wild = 4 * (finite * finite).sum(**options) > limits.max
+        drift = 16 * limits.eps * finite.mean(**options) + np.sqrt(limits.tiny)
+        slack = 32 * limits.eps * exact + (drift if name == "std" else drift * drift)
+    return exact.astype(value.dtype), np.where(
+        wild, np.inf, np.nan_to_num(slack, posinf=0) + limits.tiny
+    )
+
+
+def random_program(seed, largest):
+    writer = Writer(seed, largest)
+    writer.arrays.append(writer.operand(writer.shape))
+    steps = (
+        8 * [writer.apply]
+        + 2 * [writer.reduce]
+        + [writer.astype, writer.view, writer.view, writer.assign, writer.assign, writer.disturb]
+    )
+    for _ in range(writer.random.randint(2, 12)):
+        writer.random.choice(steps)()
+    writer.reduce()
+    for term in [writer.arrays[-1], writer.random.choice(writer.arrays)]:
+        writer.program.expect(term.code, term.value)
+    return writer.program
