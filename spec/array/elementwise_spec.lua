@@ -1,0 +1,163 @@
+local cl = require "opencl"
+local array = require "opencl.array"
+local model = require "spec.array.model"
+local support = require "spec.support"
+
+local raises = support.raises
+local INF, NAN = math.huge, 0 / 0
+
+local function single(x) return (("f"):unpack(("f"):pack(x))) end
+local function same(x) return x end
+local function clamp(x, most) return model.min{model.max{x, -most}, most} end
+
+-- Each case is {name, on arrays, on numbers}. One kernel computes them all, a row for each, over
+-- every pair of the values. `store` makes a Lua result what the type would hold.
+local function check(type, values, store, within, cases)
+  local n = #values
+  local x = array.new(type, support.list(n * n, function(i) return values[(i - 1) % n + 1] end))
+  local y = array.new(type, support.list(n * n, function(i) return values[(i - 1) // n + 1] end))
+  local row, rows = array.new("int", support.list(#cases, same), {#cases, 1}), x
+  for i, case in ipairs(cases) do
+    rows = array.where(row:eq(i), case[2](x, y):astype(type), rows)
+  end
+  local as, bs = x:totable(), y:totable()
+  for i, results in ipairs(rows:totable()) do
+    for j, got in ipairs(results) do
+      local want = (cases[i][3] or cases[i][2])(as[j], bs[j])
+      want = store(want == true and 1 or want or 0)
+      if want ~= got and (want == want or got == got) then
+        assert(math.abs(want) < INF and math.abs(want - got) < within * math.abs(want),
+          ("%s of %s and %s is %s, not %s"):format(cases[i][1], as[j], bs[j], got, want))
+      end
+    end
+  end
+end
+
+local ARITHMETIC = {
+  {"+", function(a, b) return a + b end},
+  {"-", function(a, b) return a - b end},
+  {"*", function(a, b) return a * b end},
+  {"unary -", function(a) return -a end},
+  {"lt", array.lt, function(a, b) return a < b end},
+  {"le", array.le, function(a, b) return a <= b end},
+  {"gt", array.gt, function(a, b) return a > b end},
+  {"ge", array.ge, function(a, b) return a >= b end},
+  {"eq", array.eq, function(a, b) return a == b end},
+  {"ne", array.ne, function(a, b) return a ~= b end},
+  {"abs", array.abs, math.abs},
+  {"minimum", array.minimum, function(a, b) return model.min{a, b} end},
+  {"maximum", array.maximum, function(a, b) return model.max{a, b} end},
+}
+
+local function arithmetic_and(cases)
+  return table.move(ARITHMETIC, 1, #ARITHMETIC, #cases + 1, cases)
+end
+
+local function floor_divide(a, b) return a // b end
+local function modulo(a, b) return a % b end
+
+local INTEGER_CASES = arithmetic_and{
+  {"//", floor_divide, function(a, b) return b ~= 0 and a // b end},
+  {"%", modulo, function(a, b) return b ~= 0 and a % b end},
+  {"&", function(a, b) return a & b end},
+  {"|", function(a, b) return a | b end},
+  {"~", function(a, b) return a ~ b end},
+  {"unary ~", function(a) return ~a end},
+  {"<<", function(a, b) return a << b end, function(a, b) return b >= 0 and a << b end},
+  {">>", function(a, b) return a >> b end,
+   function(a, b) return (b < 0 or b > 62) and a // (1 << 62) // 4 or a // (1 << b) end},
+}
+
+local FLOATS = {0, 1, -1, 30, -15, 0.1, -2.5, 1e-5, 1e9, 1e18, 3e38, INF, -INF, NAN}
+
+describe("element-wise work", function()
+  for type, format in pairs{char = "i1", ushort = "I2", int = "i4", long = "i8"} do
+    it("wraps, floors and never traps on " .. type, function()
+      local function store(n) return (("<" .. format):unpack(("<i8"):pack(n))) end
+      local half = 1 << 8 * format:packsize() - 1
+      check(type, {0, 1, 2, 7, 8, 16, 32, 64, store(-1), store(-7), store(half), half - 1},
+        store, 0, INTEGER_CASES)
+    end)
+  end
+
+  it("rounds each step of float arithmetic, and keeps NaN", function()
+    check("float", FLOATS, single, 0, arithmetic_and{
+      {"x * x - x * x", function(a) return a * a - a * a end,
+       function(a) return single(a * a) - single(a * a) end},
+      {"%", modulo},
+      {"round", array.round, function(a) return a == -2.5 and -2 or math.abs(a) < 1 and 0 or a end},
+      {"clamp", function(a) return a:clamp(-2, 2) end, function(a) return clamp(a, 2) end},
+    })
+  end)
+
+  -- PoCL 3.1's own fmod gives 0.9375 for 30 and -15, and does not return for 1e18 and 3.
+  it("takes exact remainders of doubles", function()
+    support.needs "fp64"
+    check("double", {3, 23, 1e308, -5e-324, 3e-310, table.unpack(FLOATS)}, same, 0, {
+      {"%", modulo},
+      {"fmod", array.fmod, math.fmod},
+      {"//", function(a) return a:clamp(-99, 99) // 0.25 end,
+       function(a) return clamp(a, 99) // 0.25 end},
+    })
+  end)
+
+  it("raises doubles to powers, whatever lies beside them", function()
+    support.needs "fp64"
+    check("double", {0.35, 0, 31, 5e-324, -2, INF, 8, NAN, 0.04}, same, 1e-14,
+      {{"^", function(a, b) return a ^ b end}})
+  end)
+
+  -- The values put tiny angles beside huge ones, which PoCL 3.1's vector functions mix up.
+  it("has the functions of analysis", function()
+    check("float", FLOATS, single, 2e-6, {
+      {"/", function(a, b) return a:clamp(-1e9, 1e9) / b:clamp(-1e9, 1e9) end,
+       function(a, b) return clamp(a, 1e9) / clamp(b, 1e9) end},
+      {"^", function(a) return a ^ 3 end},
+      {"sqrt", array.sqrt, math.sqrt},
+      {"exp", array.exp, math.exp},
+      {"log", array.log, function(a) return math.log(a) end},
+      {"sin", array.sin, math.sin},
+      {"cos", array.cos, math.cos},
+      {"tan", array.tan, math.tan},
+      {"floor", array.floor, function(a) return a // 1 end},
+    })
+  end)
+
+  it("saturates floats that an integer type cannot hold", function()
+    assert.same({-1, 1, 127, -128, 127, 0},
+      array.new("float", {-1.9, 1.9, 300, -300, INF, NAN}):astype "char":totable())
+  end)
+
+  it("does logic on bools, and compares across signs exactly", function()
+    local signed = array.new("long", {-1, math.maxinteger, 5, 5})
+    local unsigned = array.new("ulong", {-1, math.mininteger, 5, 4})
+    local bytes = array.new("uchar", {0, 255, 0, 0})
+    assert.same({true, true, false, true},
+      (signed:lt(unsigned) & bytes:lt(256) & ~bytes:eq(-1) | signed:gt(unsigned)):totable())
+  end)
+
+  it("broadcasts shapes as NumPy does", function()
+    for _, case in ipairs{{{8, 1, 6, 1}, {7, 1, 5}, {8, 7, 6, 5}}, {{}, {3}, {3}},
+                          {{0, 1}, {4}, {0, 4}}, {{1}, {0}, {0}}} do
+      assert.same(case[3], (array.zeros("int", case[1]) + array.zeros("int", case[2])).shape)
+    end
+  end)
+
+  it("leaves == as identity", function()
+    local x = array.ones("int", 2)
+    assert.is_false(x == x:copy())
+  end)
+
+  it("shows both sides of a mistake, at the caller's line", function()
+    local x, mask = array.zeros("float", {2, 3}), array.zeros("bool", 3)
+    assert.matches("elementwise_spec.lua:%d+:",
+      raises(function() return x + array.zeros("float", {3, 2}) end, "{2, 3}", "{3, 2}"))
+    raises(function() return x < 1 end, ":lt")
+    raises(function() return x & 1 end, "&", "float")
+    raises(function() return mask - mask end, "-", "bool")
+    raises(function() return x + "1" end, "operand 2")
+    raises(function() return array.where(mask, x) end, "operand 3")
+    raises(function() return x:astype "half" end, "half", "float")
+    raises(function() return x + array.zeros("float", 3, {context = cl.context()}) end, "context")
+  end)
+end)
