@@ -2,6 +2,8 @@
 # make demo            build, then render the Mandelbrot set on the best device
 # make test            run the specs; spec/spec.mk has more ways to run them
 # make test-remote     run specs against PoCL-Remote servers (spec/remote/remote.mk)
+# make fuzz            fuzz the API and parsers under ASan and UBSan (spec/fuzz/fuzz.mk)
+# make faults          fail each driver call and allocation in turn (spec/faults/faults.mk)
 # make test-packaging  install in each supported way, and run the result
 # make bench           run the benchmarks (bench/bench.mk)
 # make lint            check formatting and run the linters

@@ -52,7 +52,7 @@ local x = {}
 ---@return opencl.Array
 function x:cumsum(axis) end
 
----As `cumsum`, with an associative OpenCL C expression of `a` and `b`.
+---As `cumsum`, with an associative OpenCL C expression of the earlier `a` and the later `b`.
 ---@param expression string
 ---@param identity number|boolean
 ---@param axis? integer
@@ -65,18 +65,18 @@ function x:scan(expression, identity, axis) end
 function x:filter(mask) end
 
 ---The items at these positions of the first axis.
----@param indices opencl.Array|any[]
+---@param indices opencl.Array|any[]|integer
 ---@return opencl.Array
 function x:take(indices) end
 
 ---Writes values at these positions of the first axis. Of equal indices the last wins. Gives `x`.
----@param indices opencl.Array|any[]
+---@param indices opencl.Array|any[]|integer
 ---@param values opencl.Operand|any[]
 ---@return opencl.Array
 function x:put(indices, values) end
 
 ---Adds values at these positions of the first axis. Equal indices add up. Gives `x`.
----@param indices opencl.Array|any[]
+---@param indices opencl.Array|any[]|integer
 ---@param values opencl.Operand|any[]
 ---@return opencl.Array
 function x:add_at(indices, values) end
