@@ -2,7 +2,9 @@
 
 #include "array/job.h"
 
-extern const char lcl_map_cl[];
+#include <stdlib.h>
+
+extern const char lcl_map_cl[], lcl_tiles_cl[];
 
 enum {
     /* Keeping a result costs a store, a launch and an allocation: about this much, by element. */
@@ -12,19 +14,41 @@ enum {
     STREAMED_FROM = 16 << 20,
 };
 
+/* Whether some operand lies along the columns of rows that are too long to stay in the cache. */
+static bool has_transposed(const struct lcl_plan *plan) {
+    enum { LONG_ROW = 128 };
+    const struct lcl_plan_input *input = plan->inputs;
+    for (unsigned i = 0; input->rank > 1 && input->row >= LONG_ROW && i < plan->access_count; i++) {
+        const struct lcl_plan_access *access = &plan->accesses[i];
+        if (access->block && access->pattern == LCL_STRIDED &&
+            labs(access->stride[input->rank - 2]) == 1)
+            return true;
+    }
+    return false;
+}
+
+static struct lcl_event *run_tiles(struct lcl_job *job, size_t size) {
+    size_t tile = job->tuning.gpu ? 32 : 128, columns = job->plan.inputs[0].row,
+           rows = size / columns;
+    job->title = "map";
+    lcl_job_define(job, "GROUP", (int64_t)job->tuning.group);
+    lcl_job_define(job, "ACROSS", (int64_t)LCL_MIN(job->tuning.group, 8));
+    lcl_job_define(job, "TILE", (int64_t)tile);
+    LCL_JOB_BUILD(job, lcl_job_width(job), lcl_tiles_cl);
+    return LCL_JOB_RUN(job, "tiles", lcl_divide_up(rows, tile) * lcl_divide_up(columns, tile),
+                       job->tuning.group, LCL_INDEX(rows), LCL_INDEX(columns));
+}
+
 static struct lcl_event *run_map(lua_State *L, const struct lcl_route *route,
                                  const struct lcl_view *target, struct lcl_node *node) {
-    enum { SHORTEST_SPAN = 1 << 13, LONGEST_SPAN = 1 << 17, THIN = 8 };
+    enum { SHORTEST_SPAN = 1 << 13, LONGEST_SPAN = 1 << 17 };
     struct lcl_job job;
     lcl_job_begin(L, &job, route->queue);
     job.route = *route;
     lcl_plan_add(L, &job.plan, node, &target->shape, NULL, target);
-    const struct lcl_plan_input *input = job.plan.inputs;
     size_t size = lcl_size_of(&target->shape), group = job.tuning.group;
+    if (has_transposed(&job.plan)) return run_tiles(&job, size);
     unsigned width = lcl_job_width(&job), repeat = job.tuning.gpu && width == 1 ? 4 : 1;
-    if (!job.tuning.gpu && input->indexed && input->rank > 1 && input->row % width &&
-        input->row < (size_t)THIN * width)
-        width = (unsigned)LCL_MIN(input->row & -input->row, width);
     size_t span = group * repeat * width;
     if (!job.tuning.gpu) {
         span = LCL_MIN(lcl_round_up(lcl_divide_up(size, 4 * job.tuning.units), SHORTEST_SPAN),

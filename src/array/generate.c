@@ -64,11 +64,11 @@ static bool runs(const struct lcl_plan_access *access) {
     return access->block && (access->pattern == LCL_FLAT || access->pattern == LCL_ROWS);
 }
 
-/* The condition under which the vector at `i` is whole, and within one row. */
-static const char *whole(const struct generator *g) {
+/* The condition under which the vector at `i` is whole, and if `indexed`, within one row. */
+static const char *whole(const struct generator *g, bool indexed) {
     const struct lcl_plan_input *input = g->input;
     if (g->style.width == 1) return "true";
-    if (!input->indexed || input->rank == 1) return "count == W";
+    if (!indexed || input->rank == 1) return "count == W";
     return lcl_format(g->L, "count == W && (%sc%u + W <= (index_t)s.index[%u])",
                       input->row % g->style.width ? "" : "i % W == 0 || ", input->rank - 1,
                       input->index + 3 * (input->rank - 2));
@@ -88,31 +88,37 @@ static void emit_whole_load(const struct generator *g, unsigned number) {
         EMIT(g, "    a%u.all = LOAD(&%s);\n", number, first);
 }
 
-static void emit_lanes(const struct generator *g, enum lcl_scalar type, const char *name,
-                       unsigned number) {
-    EMIT(g, "    union { %s all; %s at[W]; } %s%u;\n", vector(g, type), lcl_c_name(type), name,
-         number);
+static void emit_lanes(const struct generator *g, enum lcl_scalar type, unsigned number) {
+    EMIT(g, "    union { %s all; %s at[W]; } a%u;\n", vector(g, type), lcl_c_name(type), number);
 }
 
-/* Each branch has unions of its own, so that indexing lanes in one keeps no other in memory. */
-static void emit_loads(const struct generator *g, unsigned first, unsigned end) {
+/* Loads the accesses that need coordinates, or those that do not and so may cross rows. Each branch
+ * has unions of its own, so that indexing lanes in one keeps no other in memory. */
+static void emit_loads(const struct generator *g, bool indexed) {
     const struct lcl_plan_access *accesses = g->plan->accesses;
-    for (unsigned i = first; i < end; i++) EMIT(g, "    %s m%u;\n", vector(g, accesses[i].type), i);
-    emit_coordinates(g, "i");
-    EMIT(g, "    if (%s) {\n", whole(g));
-    for (unsigned i = first; i < end; i++) {
-        emit_lanes(g, accesses[i].type, "a", i);
-        emit_whole_load(g, i);
-        EMIT(g, "    m%u = a%u.all;\n", i, i);
+    unsigned chosen[LCL_MAX_ACCESSES], count = 0;
+    for (unsigned i = LCL_MAX(g->input->first_access, g->plan->has_output);
+         i < g->input->end_access; i++)
+        if ((accesses[i].pattern > LCL_SINGLE) == indexed) chosen[count++] = i;
+    if (count == 0) return;
+    const unsigned *end = chosen + count;
+    for (const unsigned *i = chosen; i < end; i++)
+        EMIT(g, "    %s m%u;\n", vector(g, accesses[*i].type), *i);
+    if (indexed) emit_coordinates(g, "i");
+    EMIT(g, "    if (%s) {\n", whole(g, indexed));
+    for (const unsigned *i = chosen; i < end; i++) {
+        emit_lanes(g, accesses[*i].type, *i);
+        emit_whole_load(g, *i);
+        EMIT(g, "    m%u = a%u.all;\n", *i, *i);
     }
     EMIT(g, "    } else {\n");
-    for (unsigned i = first; i < end; i++) emit_lanes(g, accesses[i].type, "a", i);
+    for (const unsigned *i = chosen; i < end; i++) emit_lanes(g, accesses[*i].type, *i);
     EMIT(g, "    EACH_LANE(lane) {\n    index_t j = i + min(lane, count - 1);\n");
-    emit_coordinates(g, "j");
-    for (unsigned i = first; i < end; i++)
-        EMIT(g, "    a%u.at[lane] = %s;\n", i, element(g, &accesses[i], "j", false));
+    if (indexed) emit_coordinates(g, "j");
+    for (const unsigned *i = chosen; i < end; i++)
+        EMIT(g, "    a%u.at[lane] = %s;\n", *i, element(g, &accesses[*i], "j", false));
     EMIT(g, "    }\n");
-    for (unsigned i = first; i < end; i++) EMIT(g, "    m%u = a%u.all;\n", i, i);
+    for (const unsigned *i = chosen; i < end; i++) EMIT(g, "    m%u = a%u.all;\n", *i, *i);
     EMIT(g, "    }\n");
 }
 
@@ -178,7 +184,8 @@ static void emit_value(const struct generator *g, unsigned number) {
          number);
     EMIT(g, "#define VALUE%u(i, count) value%u(ARGS, i, count)\n", number, number);
     EMIT(g, "INLINE V%u value%u(PARAMS, index_t i, uint count) {\n", number, number);
-    emit_loads(g, LCL_MAX(input->first_access, g->plan->has_output), input->end_access);
+    emit_loads(g, false);
+    emit_loads(g, true);
     for (unsigned i = input->first_step; i < input->end_step; i++) emit_step(g, i);
     EMIT(g, "    return v%u;\n}\n", input->end_step - 1);
 }
@@ -190,14 +197,14 @@ static void emit_store(const struct generator *g) {
     EMIT(g, "INLINE void store(PARAMS, index_t i, uint count, V0 value) {\n");
     emit_coordinates(g, "i");
     if (runs(access) && g->style.width > 1) {
-        EMIT(g, "    if (%s) {\n", access->pattern == LCL_FLAT ? "count == W" : whole(g));
+        EMIT(g, "    if (%s) {\n", whole(g, access->pattern != LCL_FLAT));
         if (access->alignment >= g->style.width && g->style.streams)
             EMIT(g, "    if (i %% W == 0) STREAM(value, (global V0 *)&%s); else\n", first);
         else if (access->alignment >= g->style.width && g->style.gpu)
             EMIT(g, "    if (i %% W == 0) *(global V0 *)&%s = value; else\n", first);
         EMIT(g, "    SAVE(value, &%s);\n    return;\n    }\n", first);
     }
-    emit_lanes(g, access->type, "a", 0);
+    emit_lanes(g, access->type, 0);
     EMIT(g, "    a0.all = value;\n    EACH_LANE(lane) if (lane < count) {\n    index_t j = i + "
             "lane;\n");
     emit_coordinates(g, "j");
@@ -207,8 +214,7 @@ static void emit_store(const struct generator *g) {
 /* Numbers, offsets and strides travel in one struct, which is one call to set. */
 static void emit_parameters(const struct generator *g) {
     const struct lcl_plan *plan = g->plan;
-    EMIT(g,
-         "typedef struct { ulong number[%u]; offset_t index[%u]; } settings_t;\n#define PARAMS ",
+    EMIT(g, "typedef struct { ulong number[%u]; offset_t index[%u]; } settings_t;\n#define PARAMS ",
          lcl_settings_constants(plan), lcl_settings_indices(plan));
     for (unsigned i = 0; i < plan->pointer_count; i++)
         EMIT(g, "global %s%s *p%u, ", plan->has_output && i == 0 ? "" : "const ",
