@@ -76,7 +76,7 @@ end
 -- These may allocate device memory, so a shortage is met with a collection and another try.
 local function allocates(call)
   return call == "clCreateBuffer" or call == "clCreateImage" or call == "clSVMAlloc"
-    or call:find "^clEnqueue" and not call:find "WithWaitList$"
+    or call:find "^clEnqueue" and not call:find "WithWaitList$" and not call:find "Unmap"
 end
 
 -- Returns what was failed, and what is wrong if anything is.

@@ -38,6 +38,15 @@ harness.start()
 allocator.cap(MEMORY_CAP)
 assert(io.open("a.cl", "w")):write("kernel void none(void) {}"):close()
 
+-- Two OpenGL buffers and two textures, numbered from 1. Without them the gl functions only refuse.
+if package.searchpath("spec.egl", package.cpath) and require "spec.egl".use "gl" then
+  local opengl = require "spec.gl.opengl"
+  for _ = 1, 2 do
+    opengl.buffer(("\0"):rep(32))
+    opengl.texture({"RGBA8", "RGBA", "UNSIGNED_BYTE"}, 2, 2)
+  end
+end
+
 local seed = settings.seed
 while calls < settings.calls do
   io.stderr:write("seed=", seed, "\n")

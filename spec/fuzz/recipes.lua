@@ -57,7 +57,7 @@ local written = {
   ["gl.is_shared"] = "?context",
   ["gl.buffer"] = "type few ?{access context}",
   ["gl.texture"] = "few ?{level=count access context}",
-  ["gl.acquire gl.release"] = "memories ?{" .. ROUTE .. "}",
+  ["gl.acquire gl.release"] = "loans ?{" .. ROUTE .. "}",
 
   ["array.new"] = "dtype nested ?new_shape ?{context}",
   ["array.zeros array.ones"] = "dtype shape ?{context}",

@@ -100,7 +100,7 @@ end
 -- Half the calls go to the kinds where the work is, since devices and arrays have most entries.
 local function choose(self)
   local busy = {"cl", "buffer", "buffer", "host", "kernel", "event", "queue", "image", "array",
-                "bound"}
+                "bound", "gl"}
   return pick(by_kind[pool.kind_of(self)] or random(2) == 1 and by_kind[pick(busy)] or entries)
 end
 

@@ -3,6 +3,7 @@
 -- round.lua sets `kernels`, `binary`, `spirv` and `mischief`.
 local cl = require "opencl"
 local array = require "opencl.array"
+local foreign = require "spec.fuzz.foreign"
 local pool = require "spec.fuzz.pool"
 
 local random = math.random
@@ -48,6 +49,7 @@ local KERNELS = [[
   kernel void none(void) {}
   kernel void plain(global int *a, global const int *b, int n) {}
   kernel void mixed(global void *a, local float *l, float4 v, constant float *c) {}
+  kernel __attribute__((reqd_work_group_size(2, 1, 1))) void fixed(global int *a, global int *b) {}
   #ifdef __IMAGE_SUPPORT__
   kernel void look(read_only image2d_t image, sampler_t sampler) {}
   #endif]]
@@ -81,7 +83,7 @@ right.mem_type = one_of("image1d", "image2d", "image3d")
 right.side = one_of("host", "device")
 right.extension = one_of("cl_khr_fp64", "")
 right.axis = one_of(1, 1, 1, 2, -1)
-right.member = one_of("name", "context", "release", "sizes", 1)
+right.member = one_of("name", "context", "release", "sizes", "upper", 1)
 right.kernel_name = one_of("none", "plain", "mixed", "look", "pair")
 right.size = some(right.few)
 right.plane = function() return list_of(2, right.few) end
@@ -120,8 +122,8 @@ end
 
 function right.nested()
   local width = right.few()
-  return random(2) == 1 and list_of(4, right.number)
-    or list_of(right.few(), function() return list_of(width, right.number) end)
+  local rows = list_of(right.few(), function() return list_of(width, right.number) end)
+  return pick{list_of(4, right.number), list_of(4, right.number), rows, rows, {rows, rows}}
 end
 
 function right.rect()
@@ -154,9 +156,13 @@ local makers = {
   unit = function() return cl.compile(KERNELS) end,
   program = function() return values.kernels.none.program end,
   kernels = function() return values.kernels.none.program.kernels end,
-  kernel = function() return values.kernels[pick{"none", "plain", "mixed", "look"}] end,
+  kernel = function() return values.kernels[pick{"none", "plain", "mixed", "fixed", "look"}] end,
   bound = function() return values.kernels.plain:bind(1, cl.buffer("int", 1), cl.null, 1) end,
-  array = function() return array.new(pick{"int", "int", "float"}, right.nested()) end,
+  array = function()
+    local made = array.new(pick{"int", "int", "float", "ulong"}, right.nested())
+    return random(3) == 1 and made:slice{nil, nil, pick{2, -1}} or made
+  end,
+  loan = function() return pool.add(foreign[pick{"buffer", "image"}]()) end,
   scope = function() return cl.use{} end,
   report = function() return (cl.profile(cl.finish)) end,
   error = function() return select(2, pcall(cl.program, "", {options = "-cl-std=none"})) end,
@@ -167,7 +173,7 @@ for kind, make in pairs(makers) do
   right[kind] = function()
     local found = random(12) > 1 and pool.pick(kind)
     if found then return found end
-    local ok, made = pcall(make)
+    local ok, made = pcall(random(4) == 1 and foreign[kind] or make)
     return ok and pool.add(made, kind) or nil
   end
 end
@@ -183,6 +189,7 @@ right.state = either(right.queue, right.queue, right.context, right.device)
 right.units = some(right.unit, 1)
 right.operand = either(right.array, right.array, right.number)
 right.value = either(right.operand, right.nested)
+right.loans = either(right.loan, some(right.loan, 2))
 right.arrays = some(right.array)
 
 function right.indices(self)
@@ -195,6 +202,11 @@ function right.named() return {a = right.array(), b = right.operand()} end
 function right.binary() return values.binary end
 function right.spirv() return values.spirv end
 
+local function part_of(memory)
+  if pool.kind_of(memory) == "array" then return memory:slice(right.cut(memory)) end
+  return memory:sub(random(2))
+end
+
 -- The arguments that a kernel's signature asks for.
 function values.arguments_for(kernel)
   local arguments = {}
@@ -205,6 +217,9 @@ function values.arguments_for(kernel)
       or parameter.address == "local" and right.count
       or pick{right.buffer, right.buffer, right.array, right.svm, one_of(cl.null)}
     arguments[i] = make(parameter.type == "Pair" and {type = true} or parameter) or false
+    if i == 2 and parameter.address == "global" and random(3) == 1 then
+      arguments[i] = select(2, pcall(part_of, arguments[1]))
+    end
   end
   return arguments
 end
