@@ -13,7 +13,9 @@ local settings = ...
 local random, pick = math.random, values.pick
 
 math.randomseed(settings.seed)
-values.kernels = cl.program(values.KERNELS).kernels
+-- Oclgrind reads freed memory when it is asked for a kernel's attributes.
+local defines = {ATTRIBUTES = not cl.current_device().name:find "Oclgrind"}
+values.kernels = cl.program(values.KERNELS, {defines = defines}).kernels
 values.binary = values.kernels.none.program:binary()
 values.spirv = files.read(settings.root .. "spec/program/blend.spv")
 

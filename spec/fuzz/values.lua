@@ -49,7 +49,10 @@ local KERNELS = [[
   kernel void none(void) {}
   kernel void plain(global int *a, global const int *b, int n) {}
   kernel void mixed(global void *a, local float *l, float4 v, constant float *c) {}
-  kernel __attribute__((reqd_work_group_size(2, 1, 1))) void fixed(global int *a, global int *b) {}
+  #ifdef ATTRIBUTES
+  __attribute__((reqd_work_group_size(2, 1, 1)))
+  #endif
+  kernel void fixed(global int *a, global int *b) {}
   #ifdef __IMAGE_SUPPORT__
   kernel void look(read_only image2d_t image, sampler_t sampler) {}
   #endif]]
