@@ -1,4 +1,5 @@
 -- Judges the errors that fuzzing brings, and ends the run.
+local cl = require "opencl"
 local layer = require "spec.layer"
 
 local verdict = {faults = 0}
@@ -11,10 +12,11 @@ function verdict.fault(subject, problem)
 end
 
 -- A mistake must be refused by the library. Only the driver can judge a program, or be short of
--- memory.
+-- memory. Oclgrind lacks some of LLVM's intrinsics, and says so when a kernel is made.
 local function is_for_the_driver(problem)
   return problem.call:find "^cl[BCL]%a+Program" or problem.call == "clCreateSubDevices"
     or problem.name == "CL_MEM_OBJECT_ALLOCATION_FAILURE" or problem.name:find "BUILD_PROGRAM"
+    or problem.call == "clCreateKernel" and cl.device().name:find "Oclgrind"
 end
 
 function verdict.judge(subject, problem)
