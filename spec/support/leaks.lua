@@ -19,6 +19,8 @@ local function census()
   for kind, count in pairs(layer.live()) do
     counts["driver " .. kind] = count
   end
+  -- A context gets a queue for its page-locked memory at whichever moment it first needs one.
+  counts["driver queue"] = nil
   return counts
 end
 

@@ -7,10 +7,9 @@ local cl = require "opencl"
 local leaks = require "spec.support.leaks"
 require "spec.support"
 
--- Default contexts, their queues and the queue that maps their page-locked memory live until
--- shutdown, and are no spec's leak.
+-- Default contexts and queues live until shutdown, and are no spec's leak.
 for _, device in ipairs(cl.devices()) do
-  cl.with(device, cl.host, "byte", 1 << 20)
+  cl.with(device, cl.current_queue)
 end
 io.write(("%s (%s)\n"):format(cl.current_device().name, cl.current_device().platform.version))
 
