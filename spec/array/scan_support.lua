@@ -11,11 +11,11 @@ local TYPES = {
   "bool", "char", "uchar", "short", "ushort", "int", "uint", "long", "ulong", "float", "double",
 }
 
--- Every type where builds are quick or under SOAK=1, and else the given ones.
+-- Every type on a GPU, which builds quickly, or under SOAK=1, and else the given ones.
 function helpers.types(...)
-  local few = cl.current_device().type == "cpu" and support.has "speed" and not os.getenv "SOAK"
+  local all = cl.current_device().type == "gpu" and support.has "speed" or os.getenv "SOAK"
   local types = {}
-  for _, type in ipairs(few and {...} or TYPES) do
+  for _, type in ipairs(all and TYPES or {...}) do
     if type ~= "double" or support.has "fp64" then types[#types + 1] = type end
   end
   return types

@@ -42,11 +42,12 @@ static struct lcl_shape joined_shape(lua_State *L, const struct lcl_list *arrays
 /* Floats go first: short and ushort each fit a float, though the int that holds both does not. */
 static enum lcl_scalar joined_type(const struct lcl_list *arrays) {
     enum lcl_scalar type = LCL_BOOL;
-    for (size_t i = 0; i < 2 * arrays->count; i++) {
-        const struct lcl_array *array = arrays->items[i % arrays->count];
-        if (i >= arrays->count || lcl_is_float(array->type))
-            type = lcl_promote(type, array->type, array->context);
-    }
+    for (int floats_only = 1; floats_only >= 0; floats_only--)
+        for (size_t i = 0; i < arrays->count; i++) {
+            const struct lcl_array *array = arrays->items[i];
+            if (!floats_only || lcl_is_float(array->type))
+                type = lcl_promote(type, array->type, array->context);
+        }
     return type;
 }
 

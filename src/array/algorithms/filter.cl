@@ -31,12 +31,9 @@ INLINE void store_kept(global T0 *out, const lanes_t rows[ROWS], const uint keep
 #endif
 }
 
-// Without `out`, this is the first of two passes, and only counts.
-kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void filter(PARAMS, global T0 *out,
-                                                                      WALK_PARAMS) {
+WALK_KERNEL(filter) {
     local scratch_t scratch;
-    bool writing = CHAINED || out;
-    walk_t walk = start_walk(WALK_ARGUMENTS, writing, &scratch);
+    walk_t walk = start_walk(WALK_ARGUMENTS, &scratch);
     for (; walk.at < walk.end; next_tile(&walk)) {
         lanes_t rows[ROWS];
         uint keep[ROWS];
@@ -48,7 +45,7 @@ kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void filter(PARAMS, gl
                 keep[r] = count ? to_bits(VALUE1(i, count)) & ((1u << count) - 1) : 0;
                 rows[r].all = count ? VALUE0(i, count) : (V0)0;
             }
-        } else if (writing) {
+        } else if (walk.writing) {
             EACH_ROW(r) {
                 keep[r] = to_bits(VALUE1(walk.at + PLACE(r), W));
                 rows[r].all = VALUE0(walk.at + PLACE(r), W);
@@ -58,7 +55,7 @@ kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void filter(PARAMS, gl
         }
         EACH_ROW(r) sums[r] = popcount(keep[r]);
         S before = scan_tile(&walk, sums, &scratch);
-        if (writing) store_kept(out + before, rows, keep, sums);
+        if (walk.writing) store_kept(out + before, rows, keep, sums);
     }
-    end_walk(&walk, parts, writing);
+    end_walk(&walk, parts);
 }

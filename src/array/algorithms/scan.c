@@ -46,9 +46,9 @@ static void scan_columns(const struct scan *scan, struct lcl_node *node, struct 
     bool gpu = job.tuning.gpu;
     size_t strip = gpu ? 1 : CPU_STRIP, width = LCL_MIN(strip, scan->inner);
     size_t columns = scan->outer * lcl_divide_up(scan->inner, strip);
-    size_t wanted = LCL_MAX(job.tuning.units * (gpu ? GPU_ITEMS : 2) / columns, 1);
-    size_t span =
-        LCL_MAX(lcl_divide_up(scan->length, wanted), gpu ? GPU_SPAN : CPU_ELEMENTS / width);
+    size_t wanted = LCL_MAX(job.tuning.units * (gpu ? GPU_ITEMS : 2) / LCL_MAX(columns, 1), 1);
+    size_t span = LCL_MAX(lcl_divide_up(scan->length, wanted),
+                          gpu ? GPU_SPAN : CPU_ELEMENTS / LCL_MAX(width, 1));
     size_t parts = lcl_divide_up(scan->length, span), items = columns * parts;
     /* A CPU pays for each group, so short columns share one. */
     size_t group = gpu || scan->length * width >= CPU_STRIP

@@ -23,12 +23,9 @@ INLINE lanes_t prepend(S before, lanes_t lanes) {
     return lanes;
 }
 
-// Without `out`, this is the first of two passes.
-kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void scan(PARAMS, global T0 *out,
-                                                                    WALK_PARAMS) {
+WALK_KERNEL(scan) {
     local scratch_t scratch;
-    bool writing = CHAINED || out;
-    walk_t walk = start_walk(WALK_ARGUMENTS, writing, &scratch);
+    walk_t walk = start_walk(WALK_ARGUMENTS, &scratch);
     for (; walk.at < walk.end; next_tile(&walk)) {
         lanes_t rows[ROWS];
         S sums[ROWS];
@@ -46,7 +43,7 @@ kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void scan(PARAMS, glob
             sums[r] = rows[r].at[W - 1];
         }
         S before = scan_tile(&walk, sums, &scratch);
-        if (!writing) continue;
+        if (!walk.writing) continue;
         EACH_ROW(r) {
             index_t i = walk.at + PLACE(r);
             lanes_t lanes = prepend(combine(before, sums[r]), rows[r]);
@@ -59,5 +56,5 @@ kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void scan(PARAMS, glob
             }
         }
     }
-    end_walk(&walk, parts, writing);
+    end_walk(&walk, parts);
 }

@@ -26,7 +26,8 @@ void lcl_define_combining(struct lcl_job *job, const char *type, uint64_t identi
 /* Dividing a line costs a second pass, so that is done only if the lines leave the device idle. */
 static size_t wanted_parts(const struct lcl_tiles *tiles) {
     const struct lcl_tuning *tuning = &tiles->job.tuning;
-    if (tuning->gpu) return LCL_MAX(GPU_GROUPS_PER_UNIT * tuning->units / tiles->lines, 1);
+    size_t groups = GPU_GROUPS_PER_UNIT * tuning->units;
+    if (tuning->gpu) return tiles->lines > 1 ? LCL_MAX(groups / tiles->lines, 1) : groups;
     if (tiles->lines >= CPU_GROUPS_PER_UNIT * tuning->units) return 1;
     return LCL_MIN(lcl_divide_up(tiles->length, CPU_SHORTEST_PART), CPU_PARTS);
 }

@@ -15,8 +15,12 @@
 #define ITEM (GROUP == 1 ? 0 : (uint)get_local_id(0))
 // Where this item's vector of a row lies in the tile.
 #define PLACE(r) (((r)*GROUP + ITEM) * W)
-#define WALK_PARAMS index_t length, index_t span, uint parts, global S *board, ulong stamp
-#define WALK_ARGUMENTS length, span, parts, board, stamp
+// Without `out`, a launch is the first of two passes.
+#define WALK_PARAMS                                                                                \
+    global T0 *out, index_t length, index_t span, uint parts, global S *board, ulong stamp
+#define WALK_ARGUMENTS out, length, span, parts, board, stamp
+#define WALK_KERNEL(name)                                                                          \
+    kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void name(PARAMS, WALK_PARAMS)
 
 typedef union {
     V0 all;
@@ -98,6 +102,7 @@ typedef struct {
     S earlier_parts, earlier_tiles, recent_tiles;
     global S *board;
     ulong stamp;
+    bool writing;
 } walk_t;
 
 #if CHAINED
@@ -140,7 +145,8 @@ INLINE S look_back(const walk_t *walk, S total, local scratch_t *scratch) {
 
 #endif
 
-INLINE walk_t start_walk(WALK_PARAMS, bool writing, local scratch_t *scratch) {
+INLINE walk_t start_walk(WALK_PARAMS, local scratch_t *scratch) {
+    bool writing = CHAINED || out;
     index_t line = CHAINED ? 0 : (index_t)get_group_id(0) / parts;
     uint part = get_group_id(0) - line * parts;
     index_t at = line * length + part * span;
@@ -155,7 +161,7 @@ INLINE walk_t start_walk(WALK_PARAMS, bool writing, local scratch_t *scratch) {
     }
     // Rounding changes nothing, but shows the compiler that whole vectors can be loaded.
     return (walk_t){
-        ALIGNED ? at / W * W : at, end, part, 0, before, IDENTITY, IDENTITY, board, stamp};
+        ALIGNED ? at / W * W : at, end, part, 0, before, IDENTITY, IDENTITY, board, stamp, writing};
 }
 
 INLINE bool whole_tile(const walk_t *walk) {
@@ -192,9 +198,9 @@ INLINE void next_tile(walk_t *walk) {
 
 // Leaves on the board each part's total after a first pass, or after an only pass over an only
 // line, the grand total.
-INLINE void end_walk(const walk_t *walk, uint parts, bool writing) {
+INLINE void end_walk(const walk_t *walk, uint parts) {
     if (ITEM != 0) return;
-    if (!writing)
+    if (!walk->writing)
         walk->board[walk->part] = walked(walk);
     else if (CHAINED ? walk->part == parts - 1 : get_num_groups(0) == 1)
         walk->board[0] = walked(walk);

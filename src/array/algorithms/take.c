@@ -53,11 +53,12 @@ void lcl_check_in_range(lua_State *L, struct lcl_queue *queue, struct lcl_node *
         lcl_reduce(L, queue, marks, &(struct lcl_reduction){LCL_GREATEST, .axis = LCL_ALL_AXES});
     cl_ulong mark = *(const cl_ulong *)lcl_download(L, &(struct lcl_route){.queue = queue},
                                                     worst.block, 0, sizeof mark);
-    if (mark)
+    lua_Integer culprit = (lua_Integer)++mark;
+    if (culprit != 1)
         lcl_error(L,
                   "indices: %lld is out of range for an axis of length %zu; use 1 to %zu, or -1 to "
                   "-%zu from the end",
-                  (long long)(mark + 1), rows, rows, rows);
+                  culprit, rows, rows, rows);
 }
 
 static int take(lua_State *L) {
