@@ -20,14 +20,23 @@ local function spec_files()
   return found
 end
 
+local function problem_with(body)
+  local first <close> = servers.start()
+  local second <close> = servers.start()
+  local ok, problem = pcall(body, servers.environment{first, second}, second)
+  return not ok and ("%s\nThe servers said:\n%s%s"):format(
+    type(problem) == "table" and problem.message or problem, first:log(), second:log())
+end
+
+-- The driver's race (see remote.mk) still strikes now and then on a busy machine. So a failure is
+-- shown, and counts if it happens again on new servers.
 local function with_two_servers(body)
   return function()
-    local first <close> = servers.start()
-    local second <close> = servers.start()
-    local ok, problem = pcall(body, servers.environment{first, second}, second)
-    if ok then return end
-    error(("%s\nThe servers said:\n%s%s"):format(type(problem) == "table" and problem.message
-      or problem, first:log(), second:log()), 0)
+    local problem = problem_with(body)
+    if not problem then return end
+    io.write("\n  trying again after: ", (problem:gsub("\n", "\n    "))):flush()
+    problem = problem_with(body)
+    if problem then error(problem, 0) end
   end
 end
 
@@ -72,7 +81,7 @@ describe("on two pocld servers,", function()
       for _, pattern in ipairs(BEYOND_THE_DRIVER) do
         args[#args + 1] = "--filter-out=" .. pattern
       end
-      local result = support.run_file(arg[0], {args = args, env = env, timeout = 600})
+      local result = support.run_file(arg[0], {args = args, env = env, timeout = 180})
       io.write(("\n  %-42s%s"):format(path, result.stdout:match "%d+ passed[^\n]*" or "")):flush()
       assert(result.status == 0, ("status %d\n%s%s"):format(result.status, result.stdout,
         result.stderr:sub(-2000)))

@@ -7,8 +7,8 @@ local PORTS, LISTENING = 3, "0A" -- a server takes its port and the next two
 
 local function socket_states()
   local states = {}
-  for port, state in files.read "/proc/net/tcp":gmatch ": %x+:(%x+) %x+:%x+ (%x+)" do
-    port = tonumber(port, 16)
+  for hex, state in files.read "/proc/net/tcp":gmatch ": %x+:(%x+) %x+:%x+ (%x+)" do
+    local port = tonumber(hex, 16)
     states[port] = states[port] == LISTENING and LISTENING or state
   end
   return states
