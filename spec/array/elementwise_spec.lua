@@ -136,6 +136,11 @@ describe("element-wise work", function()
       (signed:lt(unsigned) & bytes:lt(256) & ~bytes:eq(-1) | signed:gt(unsigned)):totable())
   end)
 
+  it("takes any number but 0 as a true condition", function()
+    local x = array.new("int", {1, 2})
+    assert.same({{1, 2}, {7, 7}}, {array.where(3, x, 7):totable(), array.where(0, x, 7):totable()})
+  end)
+
   it("broadcasts shapes as NumPy does", function()
     for _, case in ipairs{{{8, 1, 6, 1}, {7, 1, 5}, {8, 7, 6, 5}}, {{}, {3}, {3}},
                           {{0, 1}, {4}, {0, 4}}, {{1}, {0}, {0}}} do

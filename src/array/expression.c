@@ -75,6 +75,8 @@ static enum lcl_scalar working_type(const struct lcl_context *context, enum lcl_
 static struct lcl_node *typed_term(lua_State *L, struct lcl_context *context,
                                    const struct lcl_term *term, enum lcl_scalar type) {
     if (term->node) return lcl_convert(L, context, term->node, type);
+    if (type == LCL_BOOL && lua_type(L, term->index) == LUA_TNUMBER) /* as a condition */
+        return lcl_constant(L, type, lua_tonumber(L, term->index) != 0);
     return lcl_constant(
         L, type, lcl_check_element(L, term->index, type, &(struct lcl_path){.name = "operand"}));
 }

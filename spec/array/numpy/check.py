@@ -117,7 +117,8 @@ def main():
             if time.monotonic() > deadline:
                 break
     print(
-        f"{passed} passed, {failed} failed, {len(cases) - passed - failed} not run; {results} results compared"
+        f"{passed} passed, {failed} failed, {len(cases) - passed - failed} not run;",
+        f"{results} results compared",
     )
     return 1 if failed else 0
 

@@ -219,7 +219,8 @@ class Writer:
         name = self.random.choice("sum sum prod mean var std min max argmin argmax any all".split())
         axis = self.random.choice([None, *range(-term.value.ndim, term.value.ndim)])
         keep = self.chance(0.2)
-        code = f"{term.code}:{name}{{axis = {literal(axis if axis is None or axis < 0 else axis + 1)}, keep = {literal(keep)}}}"
+        position = literal(axis if axis is None or axis < 0 else axis + 1)
+        code = f"{term.code}:{name}{{axis = {position}, keep = {literal(keep)}}}"
         try:
             value, slack = reduction(name, term.value, axis=axis, keepdims=keep)
         except ValueError:
