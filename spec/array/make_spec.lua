@@ -35,6 +35,8 @@ describe("array.new", function()
   it("makes empty arrays and ones with no axis", function()
     assert.same({0}, array.new("int", {}).shape)
     assert.same({{}, {}}, array.new("int", {{}, {}}):totable())
+    assert.same(array.new("float", {-0.6, -0.4, -0.2, 0, 0.2, 0.4, 0.6}):totable(),
+      array.linspace("float", -1, 1, 11):slice{3, -3}:totable())
     assert.equal(7, array.new("int", {7}, {}):get())
   end)
 

@@ -50,6 +50,20 @@ properties["broadcast, transposed and reversed operands, stored into a window"] 
   end)
 end
 
+-- From rows of 128 on, these go tile by tile.
+properties["large transposed operands and targets"] = function(most)
+  for _, shape in ipairs{{129, 131}, {131, 149}, {257, 129}} do
+    if shape[1] * shape[2] > math.max(most, 17000) then return end
+    local x, mx = small_numbers("int", shape)
+    local y, my = small_numbers("int", {shape[2], shape[1]})
+    local want = model.map(function(a, b) return a - b end, mx, model.transpose(my, {2, 1}))
+    local difference = x - y:transpose()
+    model.check(want, difference)
+    y:transpose():assign(difference)
+    model.check(model.transpose(want, {2, 1}), y)
+  end
+end
+
 for _, name in ipairs{"sum", "argmax"} do
   properties[name .. " at any length"] = function(most)
     each_length(most, function(length, note)

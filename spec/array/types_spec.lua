@@ -58,42 +58,36 @@ describe("type promotion", function()
   end)
 end)
 
-local FLOAT_WORK = [[
-  local array = require "opencl.array"
-  local x = array.linspace("float", 1, 4, 4)
-  local y = (x // 0.75 % 2.5):round() + x ^ 0.5 + x:sin() * x:cos():sign() + x:tan():clamp(0, 0.5)
-  print(("%.4f"):format(y:mean()), array.normal("float", 4):eval().type)]]
-
-describe("a device without fp64", function()
-  it("gets float for double, and no double in any kernel", function()
+describe("double", function()
+  it("gives way to float on a device without fp64", function()
     support.layer()
-    local cache <close> = support.folder()
-    local output = support.output([[
+    assert.equal("float\tfloat\tfloat\tfloat\nfp64\tfp64\n1.5\t0.5", support.output [[
       require "spec.layer".pose "no_fp64"
       local array = require "opencl.array"
-      local n = array.ones("int", 2)
+      local n = array.new("int", {1, 2})
       print((n / 2).type, (n + 0.5).type, (n + n:astype "float").type, n:sqrt().type)
       print(select(2, pcall(array.zeros, "double", 1)):match "fp64",
         select(2, pcall(n.astype, n, "double")):match "fp64")
-      ]] .. FLOAT_WORK,
-      {env = {POCL_CACHE_DIR = cache.path, POCL_LEAVE_KERNEL_COMPILER_TEMP_FILES = 1},
-       timeout = 300})
-    local mean = 0
-    for x = 1, 4 do
-      local rounded = ({1, 2, 2, 0})[x]
-      mean = mean + (rounded + x ^ 0.5 + math.sin(x) * (math.cos(x) > 0 and 1 or -1)
-        + math.max(0, math.min(0.5, math.tan(x)))) / 4
-    end
-    assert.equal(("float\tfloat\tfloat\tfloat\nfp64\tfp64\n%.4f\tfloat"):format(mean), output)
+      print(n:mean(), n:std())]])
+  end)
 
-    -- Only PoCL can be asked to leave the sources behind.
-    if not cl.current_device().platform.name:find "Portable" then return end
+  it("is in no kernel for floats, as a type or as a literal", function()
+    if not cl.current_device().platform.version:find "PoCL" then
+      pending "only PoCL can be asked to leave its sources behind"
+    end
+    local cache <close> = support.folder()
+    support.output([[
+      local array = require "opencl.array"
+      local x = array.linspace("float", 1, 4, 4) + array.range("float", 0, 1.5, 0.5)
+      local y = (x // 0.75 % 2.5):round() + x ^ 0.5 + x:sin() * x:cos():sign() + x:tan():clamp(0, 1)
+      print((y * array.normal("float", 4)):mean())]],
+      {env = {POCL_CACHE_DIR = cache.path, POCL_LEAVE_KERNEL_COMPILER_TEMP_FILES = 1}})
     local pipe <close> = assert(io.popen(
       ("find %q -name '*.cl' -exec cc -E -P -x c {} +"):format(cache.path)))
     local code = pipe:read "a"
     assert.matches("void reduce", code)
-    assert.is_nil(code:match "[^\n]*double[^\n]*")
-    assert.is_nil(code:match "[^\n]*%d%.%d*%f[^%w][^\n]*")
-    assert.is_nil(code:match "[^\n]*0x%xp%-?%d+%f[^%w][^\n]*")
+    for _, pattern in ipairs{"double", "%d%.%d+%f[^%w]", "0x%xp%-?%d+%f[^%w]"} do
+      assert.is_nil(code:match(pattern))
+    end
   end)
 end)

@@ -150,6 +150,12 @@ static void print_cells(struct printer *printer, const struct lcl_shape *shape, 
     lcl_text_printf(printer->L, printer->out, "]");
 }
 
+static size_t most_shown(const struct lcl_shape *shape) {
+    size_t count = 1;
+    for (unsigned i = 0; i < shape->rank; i++) count *= LCL_MIN(shape->length[i], (size_t)2 * EDGE);
+    return count;
+}
+
 const char *lcl_array_describe(lua_State *L, void *self) {
     struct lcl_array *array = self;
     const char *title =
@@ -161,7 +167,8 @@ const char *lcl_array_describe(lua_State *L, void *self) {
                               .cells = lcl_text_new(L), .out = lcl_text_new(L)};
     struct lcl_view view = lcl_array_view(L, array, printer.queue);
     lcl_view_extent(&view, &printer.begin, &end);
-    if (end - printer.begin <= LCL_MIB)
+    /* Reading one element by itself takes as long as reading hundreds together. */
+    if (end - printer.begin <= LCL_MAX(LCL_MIB, most_shown(&view.shape) * LCL_KIB))
         printer.bytes = download(L, printer.queue, &view, printer.begin, end);
     gather_cells(&printer, &view);
     lcl_text_printf(L, printer.out, "%s\n", title);

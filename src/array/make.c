@@ -6,6 +6,7 @@
 #include "memory/host.h"
 #include "runtime/scope.h"
 
+#include <float.h>
 #include <math.h>
 #include <string.h>
 
@@ -137,6 +138,31 @@ static struct lcl_node *progression(lua_State *L, struct lcl_context *context, s
                      lcl_apply(L, context, LCL_MULTIPLY, positions, step, NULL), first, NULL);
 }
 
+static struct lcl_node *multiply_add(lua_State *L, struct lcl_context *context, struct lcl_node *k,
+                                     double step, struct lcl_node *rest) {
+    return lcl_apply(L, context, LCL_FMA, k, lcl_number(L, LCL_FLOAT, step), rest);
+}
+
+/* The same for real numbers, as exactly as `type` needs. Floats are not worked in double: counting
+ * from the value nearest to 0 cancels no digits, and the step is the sum of two floats. */
+static struct lcl_node *real_progression(lua_State *L, struct lcl_context *context,
+                                         enum lcl_scalar type, size_t count, double first,
+                                         double step) {
+    if (type != LCL_FLOAT && lcl_widest_float(context) == LCL_DOUBLE)
+        return progression(L, context, count, lcl_number(L, LCL_DOUBLE, first),
+                           lcl_number(L, LCL_DOUBLE, step));
+    if (count < 2) step = 0; /* it may be too large for a float */
+    double origin = fmax(0, fmin(round(-first / step), (double)count - 1));
+    double rough = (float)fmax(-FLT_MAX, fmin(step, FLT_MAX));
+    struct lcl_shape shape = lcl_line(count);
+    struct lcl_node *k = lcl_convert(L, context,
+                                     lcl_apply(L, context, LCL_SUBTRACT, lcl_positions(L, &shape),
+                                               lcl_number(L, LCL_LONG, origin), NULL),
+                                     LCL_FLOAT);
+    struct lcl_node *start = lcl_number(L, LCL_FLOAT, first + origin * step);
+    return multiply_add(L, context, k, rough, multiply_add(L, context, k, step - rough, start));
+}
+
 static lua_Number check_finite(lua_State *L, int index, const char *what) {
     lua_Number value = lcl_check_number(L, index, what);
     if (!isfinite(value)) lcl_expected(L, index, what, "a finite number");
@@ -147,7 +173,8 @@ _Noreturn static void too_long(lua_State *L) {
     lcl_error(L, "the range is too large: the limit is %zu elements", LCL_MAX_SIZE);
 }
 
-static struct lcl_node *float_range(lua_State *L, struct lcl_context *context) {
+static struct lcl_node *float_range(lua_State *L, struct lcl_context *context,
+                                    enum lcl_scalar type) {
     lua_Number first = check_finite(L, 2, "first"), last = check_finite(L, 3, "last"),
                step = check_finite(L, 4, "step");
     /* The last value counts as reached if only rounding keeps it out, as in 0 to 0.3 by 0.1. */
@@ -155,9 +182,7 @@ static struct lcl_node *float_range(lua_State *L, struct lcl_context *context) {
                slack = 0x1p-51 * (fabs(first) + fabs(last)) / fabs(step);
     steps = floor(steps + LCL_MIN(slack, 0x1p-10));
     if (steps >= (lua_Number)LCL_MAX_SIZE) too_long(L);
-    enum lcl_scalar working = lcl_widest_float(context);
-    return progression(L, context, steps < 0 ? 0 : (size_t)steps + 1, lcl_number(L, working, first),
-                       lcl_number(L, working, step));
+    return real_progression(L, context, type, steps < 0 ? 0 : (size_t)steps + 1, first, step);
 }
 
 static struct lcl_node *integer_range(lua_State *L, struct lcl_context *context,
@@ -191,25 +216,28 @@ static int range(lua_State *L) {
     if (lcl_check_number(L, 4, "step") == 0) lcl_error(L, "step: it must not be 0");
     bool whole =
         !lcl_is_float(type) || (lua_isinteger(L, 2) && lua_isinteger(L, 3) && lua_isinteger(L, 4));
-    return push_made(L, context,
-                     lcl_convert(L, context,
-                                 whole ? integer_range(L, context, type) : float_range(L, context),
-                                 type));
+    return push_made(
+        L, context,
+        lcl_convert(L, context,
+                    whole ? integer_range(L, context, type) : float_range(L, context, type), type));
+}
+
+static struct lcl_node *with_value(lua_State *L, struct lcl_context *context,
+                                   struct lcl_node *values, size_t position, double value) {
+    struct lcl_node *here = lcl_apply(L, context, LCL_EQUAL, lcl_positions(L, &values->view.shape),
+                                      lcl_constant(L, LCL_LONG, position), NULL);
+    return lcl_apply(L, context, LCL_WHERE, here, lcl_number(L, values->view.type, value), values);
 }
 
 static int linspace(lua_State *L) {
     struct lcl_context *context = lcl_maker_context(L, 5);
-    enum lcl_scalar type = lcl_check_dtype(L, 1, context), working = lcl_widest_float(context);
+    enum lcl_scalar type = lcl_check_dtype(L, 1, context);
     lua_Number first = check_finite(L, 2, "first"), last = check_finite(L, 3, "last");
     size_t count = lcl_check_size(L, 4, "count");
     if (count < 2) last = first;
     lua_Number step = (last - first) / (lua_Number)LCL_MAX(count - 1, 1);
-    struct lcl_node *values =
-        progression(L, context, count, lcl_number(L, working, first), lcl_number(L, working, step));
-    struct lcl_node *is_last =
-        lcl_apply(L, context, LCL_EQUAL, lcl_positions(L, &values->view.shape),
-                  lcl_constant(L, LCL_LONG, count - 1), NULL);
-    values = lcl_apply(L, context, LCL_WHERE, is_last, lcl_number(L, working, last), values);
+    struct lcl_node *values = real_progression(L, context, type, count, first, step);
+    values = with_value(L, context, with_value(L, context, values, 0, first), count - 1, last);
     if (!lcl_is_float(type)) {
         lcl_number(L, type, floor(first)), lcl_number(L, type, floor(last)); /* which must fit */
         values = lcl_apply(L, context, LCL_FLOOR, values, NULL, NULL);

@@ -58,6 +58,7 @@ enum lcl_operator {
     LCL_WHERE,
     LCL_SQRT,
     LCL_FLOOR,
+    LCL_FMA,
 };
 
 /* Ends with a NULL name. Those up to LCL_SHIFT_RIGHT are named after their metamethods. */

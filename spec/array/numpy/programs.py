@@ -55,6 +55,10 @@ class Writer:
         for _ in range(self.random.choice([0, 1, 1, 1, 2, 2, 2, 2, 3, 3, 4, 6, 8])):
             fitting = [n for n in LENGTHS if n * max(math.prod(self.shape), 1) <= room]
             self.shape.append(0 if self.chance(0.01) else self.random.choice(fitting or [1]))
+        if self.chance(0.15):
+            sides = [self.random.choice([33, 128, 129, 160, 191, 256, 257]) for _ in "ab"]
+            matrices = sides + self.random.choice([[], [], [2], [3]])
+            self.shape = matrices if math.prod(matrices) <= largest else self.shape
         self.random.shuffle(self.shape)
 
     def chance(self, probability):
@@ -211,6 +215,19 @@ class Writer:
         target.value[...] = convert(source.value, target.value.dtype)
         self.arrays.append(whole)
 
+    def progression(self):
+        first, last = (self.random.choice([0, 1, -3, self.random.uniform(-99, 99)]) for _ in "ab")
+        name, count = self.random.choice(["float", "double"]), self.random.choice(LENGTHS[:27])
+        value = np.linspace(first, last, count, dtype=TYPES[name])
+        code = f'array.linspace("{name}", {literal(first)}, {literal(last)}, {count})'
+        slack = abs(value) * 2 * np.finfo("f4").eps + 1e-13 if name == "float" else 1e-300
+        self.program.expect(code, value, slack)
+
+    def chain(self):
+        """More than one kernel holds."""
+        for _ in range(60 if self.recent().value.size < 5000 and self.chance(0.3) else 1):
+            self.apply()
+
     def disturb(self):
         self.program.do(self.random.choice(["collectgarbage()", f"{self.recent().code}:eval()"]))
 
@@ -260,11 +277,8 @@ def reduction(name, x, **options):
 def random_program(seed, largest):
     writer = Writer(seed, largest)
     writer.arrays.append(writer.operand(writer.shape))
-    steps = (
-        8 * [writer.apply]
-        + 2 * [writer.reduce]
-        + [writer.astype, writer.view, writer.view, writer.assign, writer.assign, writer.disturb]
-    )
+    steps = 14 * [writer.apply] + 4 * [writer.reduce, writer.view, writer.assign]
+    steps += 2 * [writer.astype, writer.disturb] + [writer.chain, writer.progression]
     for _ in range(writer.random.randint(2, 12)):
         writer.random.choice(steps)()
     writer.reduce()
