@@ -121,6 +121,14 @@ describe("array.wrap", function()
     assert.same({40, 5}, x[2].buffer:read())
   end)
 
+  it("refuses a buffer that kernels may not both read and write", function()
+    for _, access in ipairs{"r", "w"} do
+      local buffer = cl.buffer("int", 2, {access = access})
+      raises(function() array.wrap(buffer:sub(2)) end, '"' .. access .. '"', '"rw"')
+    end
+    assert.same({1}, array.wrap(cl.buffer("int", {1}, {access = "wr"})):totable())
+  end)
+
   it("refuses types and shapes that do not fit, and a released buffer", function()
     local buffer = cl.buffer("float4", 2)
     raises(function() array.wrap(buffer) end, "float4", ":view")

@@ -254,6 +254,9 @@ static int wrap(lua_State *L) {
             L,
             "buffer: arrays cannot hold %s; use :view to see it as a scalar type other than half",
             type->name);
+    if (buffer->root->access != CL_MEM_READ_WRITE)
+        lcl_error(L, "buffer: its access is \"%s\", and an array's kernels need \"rw\"",
+                  lcl_name_of(lcl_access_names, buffer->root->access));
     if (place.offset % type->size)
         lcl_error(
             L,
