@@ -3,12 +3,13 @@ local check_share = require "spec.remote.share"
 local servers = require "spec.remote.servers"
 local support = require "spec.support"
 
--- Patterns for the specs that this driver cannot pass; docs/remote.md tells users of each limit.
+-- Patterns for the specs that this driver cannot pass.
 local BEYOND_THE_DRIVER = {
   "gets a kernel's printf", -- it goes to the server's output
   "in a folder with spaces and accents", -- the server does not find headers there
   "links parts into a program whose arguments are checked", -- linking loses typedefs' sizes
   "runs with its arguments checked, and so does its binary", -- none for a SPIR-V program
+  "no double in any kernel", -- reads sources from PoCL's cache, which is the server's
 }
 
 -- The soak specs would take too long, with a message for each of their commands.
