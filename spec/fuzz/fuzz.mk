@@ -1,6 +1,7 @@
 # make fuzz  fuzzes the API and the parsers under ASan and UBSan. CALLS= sets the length and SEED=
 #            the first seed. It runs on Oclgrind, which builds fast and checks the array kernels,
-#            and then on the system's driver with few builds
+#            and then on the system's driver with few builds. ASAN_OPTIONS=detect_leaks=1 also finds
+#            leaks of host memory, where the system lets a process trace itself
 
 CALLS ?= 10000
 SEED ?= 1
@@ -19,7 +20,7 @@ fuzz:
 # ASan must find the C++ runtime at start-up, to follow the exceptions of a driver's compiler.
 # Oclgrind deletes its images through the wrong type.
 FUZZ_ENVIRONMENT = \
-	ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1:new_delete_type_mismatch=0 \
+	ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1:new_delete_type_mismatch=0:$$ASAN_OPTIONS \
 	LD_PRELOAD="$(shell $(CC) -print-file-name=libasan.so) libstdc++.so.6" \
 	OPENCL_LAYERS="$(abspath $(BUILD))/spec/layer.so:$(abspath $(BUILD))/spec/forger.so" \
 	POCL_WORK_GROUP_SPECIALIZATION=0
