@@ -40,7 +40,8 @@ test-oclgrind: spec-modules
 	@mkdir -p $(BUILD)/oclgrind
 	@echo $(OCLGRIND_ICD) > $(BUILD)/oclgrind/oclgrind.icd
 	@$(ON_OCLGRIND) OCLGRIND_DATA_RACES=1 $(RUN_SPECS) $(SPEC) 2> $(OCLGRIND_LOG)
-	@$(ON_OCLGRIND) OCLGRIND_UNINITIALIZED=1 OCLGRIND_BUILD_OPTIONS=-cl-opt-disable \
+	@$(ON_OCLGRIND) OCLGRIND_UNINITIALIZED=1 \
+		OCLGRIND_BUILD_OPTIONS="-cl-opt-disable -Dalways_inline=noinline" \
 		TEST_POSE="defined_buffers $$TEST_POSE" $(RUN_SPECS) $(KERNEL_SPEC) 2>> $(OCLGRIND_LOG)
 	@! grep -m 5 -B 3 -A 6 'Kernel: ' $(OCLGRIND_LOG)
 

@@ -59,7 +59,7 @@ static uint32_t length(const uint32_t *instruction) {
 }
 
 static uint32_t word(const uint32_t *instruction, uint32_t i) {
-    return i < length(instruction) ? instruction[i] : 0;
+    return instruction && i < length(instruction) ? instruction[i] : 0;
 }
 
 static void insist(lua_State *L, bool holds) {
