@@ -13,7 +13,8 @@ describe("arrays past 2^31 elements", function()
         or device.global_mem_size < 6 * size or os.getenv "TEST_POSE" then
         pending "the device is not a GPU with the memory"
       end
-      local x = (array.range("long", 0, size - 1) % 251):astype "uchar":eval()
+      local starts = array.range("long", 0, size - 1, columns):reshape{rows, 1}
+      local x = ((starts + array.range("long", 0, columns - 1)) % 251):astype "uchar":reshape(size)
       local cycles, rest = size // 251, size % 251
       assert.same({(size - 1) % 251, (1 << 31) % 251}, {x[-1], x[(1 << 31) + 1]})
       assert.equal(cycles * 250 * 251 // 2 + rest * (rest - 1) // 2, x:sum())

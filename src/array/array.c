@@ -224,8 +224,8 @@ static const struct lcl_field fields[] = {
 static const struct lcl_operand_hooks operand_hooks = {locate, exchange};
 
 static const struct lcl_face face = {
-    "array",           .metamethods = metamethods,     .fields = fields,
-    .transient = true, .describe = lcl_array_describe, .check = check,
-    .index = get_item, .operand = &operand_hooks,
+    "array",          .weight = LCL_KIB / 2, .metamethods = metamethods,
+    .fields = fields, .transient = true,     .describe = lcl_array_describe,
+    .check = check,   .index = get_item,     .operand = &operand_hooks,
 };
 const struct lcl_class lcl_array_class = {sizeof(struct lcl_array), destroy, &face};

@@ -82,9 +82,12 @@ void *lcl_option_object(lua_State *L, int options, const char *key, const struct
 
 /* Collects when the new objects of a kind outnumber the old, and outweigh the Lua heap. */
 static void pace_collector(lua_State *L, struct lcl_kind *kind, size_t weight) {
+    /* Lua counts objects that await their finalizer as survivors, so a loop that drops nothing but
+     * wrappers would have it collect ever more rarely, in an ever larger heap. */
+    enum { MANY = 2048 };
     kind->survivors = LCL_MIN(kind->survivors, kind->live);
     size_t added = kind->live - kind->survivors;
-    if (added * weight < 32 * LCL_MIB || added < kind->survivors ||
+    if ((added < MANY && added * weight < 32 * LCL_MIB) || added < kind->survivors ||
         lua_gc(L, LUA_GCISRUNNING) != 1 ||
         added * weight / LCL_KIB < (size_t)lua_gc(L, LUA_GCCOUNT))
         return;

@@ -49,12 +49,12 @@ static void collect_young(lua_State *L, struct lcl_state *state) {
 }
 
 void lcl_collect_temporaries(lua_State *L, bool pool_is_empty) {
-    enum { ENOUGH_BLOCKS = 24 };
+    enum { ENOUGH_BLOCKS = 24, MANY_BLOCKS = 4096 };
     static const double cheap_seconds = 200e-6;
     struct lcl_state *state = lcl_state(L);
-    if (pool_is_empty
-            ? state->young_blocks >= ENOUGH_BLOCKS || state->young_bytes >= 8 * LCL_MIB
-            : state->young_blocks >= ENOUGH_BLOCKS && state->young_seconds < cheap_seconds)
+    if (pool_is_empty ? state->young_blocks >= ENOUGH_BLOCKS || state->young_bytes >= 8 * LCL_MIB
+                      : state->young_blocks >=
+                            (state->young_seconds < cheap_seconds ? ENOUGH_BLOCKS : MANY_BLOCKS))
         collect_young(L, state);
 }
 

@@ -242,6 +242,7 @@ static const struct lcl_face face = {
     .metamethods = metamethods,
     .fields = fields,
     .transient = true,
+    .weight = LCL_KIB / 2,
     .user_values = OWNER,
     .describe = lcl_span_describe,
     .check = lcl_span_check,
