@@ -34,6 +34,10 @@ describe("arrays past 2^31 elements", function()
       assert.equal(size, (x ~ before):sum())
       before:release()
 
+      local filled <close> = cl.buffer("uchar", size)
+      filled:sub(2, -2):fill(7)
+      assert.equal(7 * (size - 2), array.wrap(filled):sum())
+
       local random = array.integers("uchar", size, 0, 255)
       assert.is_true(math.abs(random:slice{-1000000, -1}:mean() - 127.5) < 1)
     end)

@@ -34,9 +34,12 @@ static struct lcl_event *fill_by_doubling(lua_State *L, const struct lcl_route *
     lcl_check_unmapped(L, block, offset, offset + size);
     struct lcl_event *event =
         lcl_upload(L, done == size ? route : &step, block, offset, start, done);
-    for (; done < size; done *= 2)
-        event = lcl_copy(L, 2 * done >= size ? route : &step, block, offset + done, block, offset,
-                         LCL_MIN(done, size - done));
+    /* Each copy reads the end of the one before, so the last event stands for them all. */
+    for (; done < size; done *= 2) {
+        size_t run = LCL_MIN(done, size - done);
+        event = lcl_copy(L, 2 * done >= size ? route : &step, block, offset + done, block,
+                         offset + done - run, run);
+    }
     return event;
 }
 
@@ -44,12 +47,14 @@ struct lcl_event *lcl_fill(lua_State *L, const struct lcl_route *route, struct l
                            size_t offset, size_t size, const void *pattern, size_t pattern_size) {
     if (size == 0) return lcl_do_nothing(L, route);
     size_t period = period_of(pattern, pattern_size);
-    if (period == 0 || offset % period)
+    /* NVIDIA counts a fill in 31 bits, and hangs or faults past them. */
+    bool is_cpu = lcl_is_cpu(route->queue->device),
+         too_far = !is_cpu && offset + size > INT32_MAX / 2;
+    if (period == 0 || offset % period || too_far)
         return fill_by_doubling(L, route, block, offset, size, pattern, pattern_size);
 
     /* CPU drivers copy the pattern in a loop, and GPUs have a fast path for words. */
-    size_t width = period,
-           best = lcl_is_cpu(route->queue->device) ? WIDEST_PATTERN : sizeof(cl_uint);
+    size_t width = period, best = is_cpu ? WIDEST_PATTERN : sizeof(cl_uint);
     while (width < best && (offset | size) % (2 * width) == 0) width *= 2;
     _Alignas(WIDEST_PATTERN) char widened[WIDEST_PATTERN];
     lcl_repeat(widened, width, pattern, period);
