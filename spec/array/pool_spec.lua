@@ -15,6 +15,19 @@ describe("the memory pool", function()
     assert.is_true(layer.calls "clCreateBuffer" - before <= 4)
   end)
 
+  it("keeps the heap flat in a loop that drops nothing but expressions", function()
+    local output = support.output [[
+      local x = require "opencl.array".new("float", {1, 2, 3})
+      collectgarbage "incremental"
+      local most = 0
+      for _ = 1, 300000 do
+        local _ = x + x
+        most = math.max(most, collectgarbage "count")
+      end
+      print(most)]]
+    assert.is_true(tonumber(output) < 1024, output)
+  end)
+
   it("does not hand out memory that another queue has yet to read", function()
     local other, flag, kept = cl.queue(), cl.buffer("int", 1), cl.buffer("int", 1000)
     local x = array.full("int", 1000, 1):eval()

@@ -87,6 +87,9 @@ struct lcl_cached *lcl_cache_build(lua_State *L, struct lcl_context *context, co
     lcl_text_printf(L, source->options, "-w%s",
                     can_round_correctly(L, context) ? " -cl-fp32-correctly-rounded-divide-sqrt"
                                                     : "");
+    /* Oclgrind's optimiser widens vectors of truth values, which it then reads as 255, not 1. */
+    if (strcmp(lcl_first_device(context)->platform->name, "Oclgrind") == 0)
+        lcl_text_printf(L, source->options, " -cl-opt-disable -DUNOPTIMISED");
     const struct lcl_program *program =
         lcl_build(L, context, source, expression ? expression : "array kernels");
     struct lcl_cached *cached = lcl_new(L, &entry_class, length * sizeof *key);

@@ -1,5 +1,9 @@
 /* What generated code and skeletons share. W and WIDE are defined before it. */
+#ifdef UNOPTIMISED /* Oclgrind cannot run what forced inlining leaves in such code */
+#define INLINE static
+#else
 #define INLINE static inline __attribute__((always_inline))
+#endif
 #define JOINED(a, b) a##b
 #define JOIN(a, b) JOINED(a, b)
 

@@ -135,7 +135,8 @@ static struct lcl_view run(struct pass *pass, enum lcl_scalar type, struct lcl_b
     struct lcl_job *job = &pass->job;
     struct sizes *sizes = &pass->sizes;
     size_t strip = sizes->inner > 1 && job->tuning.group == 1 ? CPU_STRIP : 1;
-    pass->width = choose_width(pass, type);
+    unsigned width = choose_width(pass, type);
+    pass->width = LCL_MAX(width, 1);
     if (job->tuning.group > 1)
         divide_for_gpu(pass);
     else
@@ -186,7 +187,8 @@ static unsigned choose_order(struct lcl_node *node, const struct lcl_reduction *
         order[at] = i;
     }
     unsigned place = 0;
-    while (!whole && (int)order[place] != reduction->axis) place++;
+    for (unsigned i = 0; i < shape->rank; i++)
+        if ((int)order[i] == reduction->axis) place = i;
     return place;
 }
 
