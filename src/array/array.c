@@ -185,7 +185,8 @@ static void push_size(lua_State *L, void *self) {
 
 static void push_byte_size(lua_State *L, void *self) {
     const struct lcl_array *array = self;
-    lua_pushinteger(L, (lua_Integer)(lcl_size_of(&array->shape) * lcl_dtype_size(array->type)));
+    size_t bytes = lcl_size_of(&array->shape) * lcl_dtype_size(array->type);
+    lua_pushinteger(L, (lua_Integer)bytes);
 }
 
 static void push_context(lua_State *L, void *self) {

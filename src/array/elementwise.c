@@ -10,7 +10,7 @@
 static struct lcl_context *check_terms(lua_State *L, struct lcl_term *terms, unsigned count) {
     static const char *const names[] = {"operand 1", "operand 2", "operand 3"};
     struct lcl_context *context = NULL;
-    for (unsigned i = 0; i < count; i++) {
+    for (unsigned i = 0; i < LCL_MIN(count, LCL_COUNT(names)); i++) {
         int index = (int)i + 1, type = lua_type(L, index);
         terms[i] = (struct lcl_term){NULL, index};
         if (type == LUA_TNUMBER || type == LUA_TBOOLEAN) continue;

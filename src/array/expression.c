@@ -27,13 +27,16 @@ struct lcl_node *lcl_expand(lua_State *L, struct lcl_context *context, struct lc
     return expanded;
 }
 
+/* No row has more, which a static analyser cannot see. */
+#define ARITY(operation) LCL_MIN((operation)->arity, 3)
+
 static bool is_test(const struct lcl_operation *operation) {
     return operation->rule == LCL_TESTS || operation->rule == LCL_TESTS_REAL;
 }
 
 static bool has_type(const struct lcl_operation *operation, const struct lcl_term *terms,
                      enum lcl_scalar type) {
-    for (unsigned i = 0; i < operation->arity; i++)
+    for (unsigned i = 0; i < ARITY(operation); i++)
         if (terms[i].node && terms[i].node->view.type == type) return true;
     return false;
 }
@@ -43,12 +46,12 @@ static enum lcl_scalar promoted_type(lua_State *L, const struct lcl_context *con
                                      const struct lcl_term *terms) {
     enum lcl_scalar type = LCL_BOOL;
     unsigned first = operation->rule == LCL_CHOOSES;
-    for (unsigned i = first; i < operation->arity; i++)
+    for (unsigned i = first; i < ARITY(operation); i++)
         if (terms[i].node) type = lcl_promote(type, terms[i].node->view.type, context);
     if (operation->rule == LCL_REAL && type == LCL_INT && !has_type(operation, terms, LCL_INT))
         type =
             LCL_USHORT; /* a float holds a short and a ushort, though not the int that joins them */
-    for (unsigned i = first; i < operation->arity; i++) {
+    for (unsigned i = first; i < ARITY(operation); i++) {
         if (terms[i].node || lua_isboolean(L, terms[i].index) || lcl_is_float(type)) continue;
         uint64_t bits;
         if (!lua_isinteger(L, terms[i].index))
@@ -90,7 +93,7 @@ static struct lcl_node *compare_mixed(lua_State *L, struct lcl_context *context,
     struct lcl_node *with_sign = terms[side].node;
     if (terms[!side].node->view.type != LCL_ULONG || !lcl_is_signed(with_sign->view.type))
         return NULL;
-    struct lcl_term unsigned_terms[2] = {terms[0], terms[1]};
+    struct lcl_term unsigned_terms[3] = {{terms[0].node, 0}, {terms[1].node, 0}, {NULL, 0}};
     unsigned_terms[side].node = lcl_convert(L, context, with_sign, LCL_ULONG);
     enum lcl_operator which = (enum lcl_operator)(operation - lcl_operations);
     bool if_negative =
@@ -104,7 +107,7 @@ static struct lcl_node *compare_mixed(lua_State *L, struct lcl_context *context,
 struct lcl_node *lcl_apply_terms(lua_State *L, struct lcl_context *context,
                                  const struct lcl_operation *operation,
                                  const struct lcl_term *terms) {
-    struct lcl_node *inputs[3], *mixed = compare_mixed(L, context, operation, terms);
+    struct lcl_node *inputs[3] = {0}, *mixed = compare_mixed(L, context, operation, terms);
     if (mixed) return mixed;
     enum lcl_scalar type =
         working_type(context, operation->rule, promoted_type(L, context, operation, terms));
@@ -112,7 +115,7 @@ struct lcl_node *lcl_apply_terms(lua_State *L, struct lcl_context *context,
         lcl_error(L, "'%s' is not defined for %s arrays; %s",
                   operation->symbol ? operation->symbol : operation->name, lcl_dtype_name(type),
                   type == LCL_BOOL ? "use ~ for not and xor, or :astype" : "it takes integers");
-    for (unsigned i = 0; i < operation->arity; i++)
+    for (unsigned i = 0; i < ARITY(operation); i++)
         inputs[i] = typed_term(L, context, &terms[i],
                                operation->rule == LCL_CHOOSES && i == 0 ? LCL_BOOL : type);
     if (operation == &lcl_operations[LCL_POWER] && !terms[1].node &&
@@ -125,6 +128,6 @@ struct lcl_node *lcl_apply_terms(lua_State *L, struct lcl_context *context,
 
 struct lcl_node *lcl_apply(lua_State *L, struct lcl_context *context, enum lcl_operator which,
                            struct lcl_node *a, struct lcl_node *b, struct lcl_node *c) {
-    return lcl_apply_terms(L, context, &lcl_operations[which],
-                           (struct lcl_term[]){{a, 0}, {b, 0}, {c, 0}});
+    const struct lcl_term terms[] = {{a, 0}, {b, 0}, {c, 0}};
+    return lcl_apply_terms(L, context, &lcl_operations[which], terms);
 }

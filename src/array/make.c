@@ -197,7 +197,8 @@ static struct lcl_node *integer_range(lua_State *L, struct lcl_context *context,
     if (!empty && steps >= LCL_MAX_SIZE) too_long(L);
     if (!empty) {
         lcl_check_element(L, 2, type, &(struct lcl_path){.name = "first"});
-        lua_pushinteger(L, (lua_Integer)((uint64_t)first + steps * (uint64_t)step));
+        uint64_t reached = (uint64_t)first + steps * (uint64_t)step;
+        lua_pushinteger(L, (lua_Integer)reached);
         lcl_check_element(L, -1, type, &(struct lcl_path){.name = "last"});
     }
     return progression(L, context, empty ? 0 : steps + 1,

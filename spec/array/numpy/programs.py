@@ -53,7 +53,7 @@ class Writer:
         self.shape = []
         room = self.random.choice([64, largest // 64 + 1, largest // 8, largest])
         for _ in range(self.random.choice([0, 1, 1, 1, 2, 2, 2, 2, 3, 3, 4, 6, 8])):
-            fitting = [n for n in LENGTHS if n * max(math.prod(self.shape), 1) <= room]
+            fitting = [n for n in LENGTHS if n * math.prod(filter(None, self.shape)) <= room]
             self.shape.append(0 if self.chance(0.01) else self.random.choice(fitting or [1]))
         if self.chance(0.15):
             sides = [self.random.choice([33, 128, 129, 160, 191, 256, 257]) for _ in "ab"]
@@ -116,7 +116,7 @@ class Writer:
             outer.append(before + length * abs(step) + after)
         return (
             self.sliced(self.data(outer), ranges)
-            if math.prod(shape) < 5000 or self.chance(0.6)
+            if math.prod(outer) < 5 * math.prod(shape) + 5000
             else self.data(shape)
         )
 
