@@ -109,6 +109,18 @@ describe("sub-devices", function()
     assert.is_number(twice:info(parts[2]).work_group_size)
   end)
 
+  it("in one context take turns even on disjoint ranges of a buffer", function()
+    support.needs "sub_devices"
+    local context = cl.context(cl.current_device():partition{counts = {1, 1}})
+    local other = cl.queue{context = context, device = context.devices[2]}
+    local buffer = cl.buffer("int", 2, {context = context})
+    local gate <close> = cl.user_event{context = context}
+    buffer:sub(1, 1):fill(1, {queue = other, after = gate})
+    raises(function() buffer:sub(2, 2):read() end, "gate")
+    gate:complete()
+    assert.same({1, 0}, buffer:read())
+  end)
+
   it("refuse a split that cannot be", function()
     local device = cl.current_device()
     for _, how in ipairs{{}, {equally = 0}, {equally = 1e6}, {counts = {}}, {counts = {1e6}},

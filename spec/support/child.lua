@@ -45,8 +45,8 @@ function child.run_file(path, options)
     files.quote(options.folder or "."), command_line(path, options), files.quote(out),
     files.quote(err)))
   local stderr = files.read(err)
-  -- What Oclgrind finds in a child's kernels must be seen too.
-  if stderr:find "\tKernel: " then io.stderr:write(stderr) end
+  -- What Oclgrind finds in an example's kernels must be seen too.
+  if path:find "examples/" and stderr:find "\tKernel: " then io.stderr:write(stderr) end
   local status = how == "signal" and 128 + code or code
   return {status = status, stdout = files.read(out), stderr = stderr}
 end

@@ -168,6 +168,12 @@ void lcl_use(lua_State *L, struct lcl_command *command, struct lcl_block *block,
     lcl_check_unmapped(L, block, begin, end);
     if ((mode & LCL_WRITE) && !lcl_link_empty(&block->watchers))
         block->preserve(L, block, begin, end, command->route->queue);
+    /* A driver moves a buffer whole between devices, so there its ranges are not independent. */
+    if (!lcl_on_host(block) && block->context->devices.count > 1 && begin < end &&
+        end - begin < block->size) {
+        begin = 0, end = block->size;
+        mode |= LCL_READ;
+    }
     lcl_command_touch(L, command,
                       (struct lcl_touch){&block->storage.usage, begin, end, mode,
                                          is_held_by_commands(block) ? block : NULL});
