@@ -9,7 +9,7 @@ local BEYOND_THE_DRIVER = {
   "in a folder with spaces and accents", -- the server does not find headers there
   "links parts into a program whose arguments are checked", -- linking loses typedefs' sizes
   "runs with its arguments checked, and so does its binary", -- none for a SPIR-V program
-  "no double in any kernel", -- reads sources from PoCL's cache, which is the server's
+  "is in no kernel for floats", -- reads sources from PoCL's cache, which is the server's
 }
 
 -- The soak specs would take too long, with a message for each of their commands.
