@@ -107,6 +107,16 @@ describe("element-wise work", function()
       {{"^", function(a, b) return a ^ b end}})
   end)
 
+  it("takes a NaN exponent as 0, and keeps a double's precision", function()
+    support.needs "fp64"
+    check("double", {NAN, 1, 3}, same, 1e-15, {
+      {"ldexp", array.ldexp, function(a, b) return b ~= b and a or a * 2 ^ b end},
+      {"pown", array.pown, function(a, b) return b ~= b and 1 or a ^ b end},
+      {"smoothstep", function(a) return array.smoothstep(0, 7, a:fmax(0)) end,
+       function(a) return a == a and a * a * (21 - 2 * a) / 343 end},
+    })
+  end)
+
   -- The values put tiny angles beside huge ones, which PoCL 3.1's vector functions mix up.
   it("has the functions of analysis", function()
     check("float", FLOATS, single, 2e-6, {

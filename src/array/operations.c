@@ -60,18 +60,24 @@
 #define MATH(name) FUNCTION(name, 1, LCL_REAL, LCL_DEAR_COST, "$r = " name "($a);")
 #define MATH2(name, cost) FUNCTION(name, 2, LCL_REAL, cost, "$r = " name "($a, $b);")
 #define MATH3(name) FUNCTION(name, 3, LCL_REAL, 2, "$r = " name "($a, $b, $c);")
-#define EXPONENT "convert_int$W_sat($b)"
+/* Declares n. NVIDIA converts a double NaN to the least int, and others to 0. */
+#define WHOLE_EXPONENT "int$W n = convert_int$W_sat($b != $b ? ($T)0 : $b);"
 /* In a vector of doubles, a base of 0, infinity or NaN makes PoCL 3.1 get other lanes' powers
  * wrong. */
-#define POWER(name, exponent, scalar_exponent)                                                     \
-    "$r = " name "($a, " exponent ");", .for_double =                                              \
-                                            "union { $T all; double at[W]; } a = {$a}, b = {$b};"  \
-                                            "EACH_LANE(lane) a.at[lane] = " name                   \
-                                            "(a.at[lane], " scalar_exponent "(b.at[lane]));"       \
-                                            "$r = a.all;"
-#define REAL_POWER(name) FUNCTION(name, 2, LCL_REAL, 2 * LCL_DEAR_COST, POWER(name, "$b", ""))
+#define LANE_BY_LANE(name, type, exponent)                                                         \
+    "union { $T all; double at[W]; } a = {$a};"                                                    \
+    "union { " type "$W all; " type " at[W]; } b = {" exponent "};"                                \
+    "EACH_LANE(lane) a.at[lane] = " name "(a.at[lane], b.at[lane]); $r = a.all;"
+#define POWER(name) "$r = " name "($a, $b);", .for_double = LANE_BY_LANE(name, "double", "$b")
+/* NVIDIA's first root of the largest float overflows. */
+#define FIRST_POWER "$r = trunc($b) == ($T)1 ? $a : $r;"
 #define WHOLE_POWER(name)                                                                          \
-    FUNCTION(name, 2, LCL_REAL, 2 * LCL_DEAR_COST, POWER(name, EXPONENT, "convert_int_sat"))
+    FUNCTION(name, 2, LCL_REAL, 2 * LCL_DEAR_COST,                                                 \
+             WHOLE_EXPONENT "$r = " name "($a, n);" FIRST_POWER,                                   \
+             .for_double = WHOLE_EXPONENT LANE_BY_LANE(name, "int", "n") FIRST_POWER)
+/* NVIDIA's own has only a float's precision. */
+#define SMOOTHSTEP                                                                                 \
+    "$T t = clamp(($c - $a) / ($b - $a), ($T)0, ($T)1); $r = t * t * (($T)3 - t - t);"
 #define ROUNDING(name, function)                                                                   \
     FUNCTION(name, 1, LCL_KEEPS, 1, "$r = " function "($a);", .for_signed = "$r = $a;")
 #define TEST(name) FUNCTION(name, 1, LCL_TESTS_REAL, 1, TRUTH(name "($a)"))
@@ -87,7 +93,7 @@ const struct lcl_operation lcl_operations[] = {
     [LCL_MULTIPLY] = OPERATOR("__mul", "*", LCL_KEEPS, 1, PLAIN("*"),
                               .for_signed = "$r = " WRAPPED("$a", "*", "$b") ";"),
     [LCL_DIVIDE] = OPERATOR("__div", "/", LCL_QUOTIENT, 3, PLAIN("/")),
-    [LCL_POWER] = OPERATOR("__pow", "^", LCL_QUOTIENT, 2 * LCL_DEAR_COST, POWER("pow", "$b", "")),
+    [LCL_POWER] = OPERATOR("__pow", "^", LCL_QUOTIENT, 2 * LCL_DEAR_COST, POWER("pow")),
     [LCL_FLOOR_DIVIDE] = OPERATOR(
         "__idiv", "//", LCL_NUMERIC, LCL_DEAR_COST, FLOAT_REST("$b") FLOAT_FLOOR_DIVIDE,
         .for_double = DOUBLE_REST("$b") FLOAT_FLOOR_DIVIDE, .for_signed = SIGNED_FLOOR_DIVIDE,
@@ -169,8 +175,8 @@ const struct lcl_operation lcl_operations[] = {
     MATH("erfc"),
     MATH("tgamma"),
     MATH("lgamma"),
-    REAL_POWER("pow"),
-    REAL_POWER("powr"),
+    FUNCTION("pow", 2, LCL_REAL, 2 * LCL_DEAR_COST, POWER("pow")),
+    FUNCTION("powr", 2, LCL_REAL, 2 * LCL_DEAR_COST, POWER("powr")),
     MATH2("atan2", LCL_DEAR_COST),
     MATH2("atan2pi", LCL_DEAR_COST),
     MATH2("hypot", LCL_DEAR_COST),
@@ -186,11 +192,11 @@ const struct lcl_operation lcl_operations[] = {
     MATH2("maxmag", 2),
     MATH2("nextafter", 4),
     FUNCTION("step", 2, LCL_REAL, 1, "$r = $b < $a ? ($T)0 : ($T)1;"),
-    FUNCTION("ldexp", 2, LCL_REAL, LCL_DEAR_COST, "$r = ldexp($a, " EXPONENT ");"),
+    FUNCTION("ldexp", 2, LCL_REAL, LCL_DEAR_COST, WHOLE_EXPONENT "$r = ldexp($a, n);"),
     WHOLE_POWER("pown"),
     WHOLE_POWER("rootn"),
     MATH3("mix"),
-    MATH3("smoothstep"),
+    FUNCTION("smoothstep", 3, LCL_REAL, 6, SMOOTHSTEP),
     TEST("isnan"),
     TEST("isinf"),
     TEST("isfinite"),
