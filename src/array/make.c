@@ -71,22 +71,13 @@ struct lcl_view lcl_upload_data(lua_State *L, int index, struct lcl_queue *queue
     return view;
 }
 
-/* A table with names in it, and so no list of lengths. */
-static bool is_options(lua_State *L, int index) {
-    if (!lua_istable(L, index) || luaL_len(L, index) != 0) return false;
-    lua_pushnil(L);
-    if (!lua_next(L, index)) return false;
-    lua_pop(L, 2);
-    return true;
-}
-
 struct lcl_context *lcl_maker_context(lua_State *L, int index) {
     return lcl_option_context(L, LCL_OPTIONS(L, index, "context"));
 }
 
 static int new_array(lua_State *L) {
-    bool has_shape = !lua_isnoneornil(L, 3) && !is_options(L, 3);
-    struct lcl_context *context = lcl_maker_context(L, is_options(L, 3) ? 3 : 4);
+    bool has_shape = !lua_isnoneornil(L, 3) && !lcl_is_option_table(L, 3);
+    struct lcl_context *context = lcl_maker_context(L, lcl_is_option_table(L, 3) ? 3 : 4);
     enum lcl_scalar type = lcl_check_dtype(L, 1, context);
     struct lcl_view view = lcl_upload_data(L, 2, lcl_queue_for(L, context), type);
     struct lcl_shape shape = has_shape ? lcl_check_new_shape(L, 3, &view.shape) : view.shape;

@@ -29,6 +29,6 @@ int lcl_make_array_module(lua_State *L) {
     lua_setfield(L, MODULE, "release");
     lua_getfield(L, MEMBERS, "info");
     lua_setfield(L, MODULE, "info");
-    lcl_seed_randomly(L);
+    lcl_open_random(L);
     return 1;
 }

@@ -149,6 +149,14 @@ int lcl_check_keys(lua_State *L, int index, const char *const keys[], unsigned p
     return index;
 }
 
+bool lcl_is_option_table(lua_State *L, int index) {
+    if (!lua_istable(L, index) || luaL_len(L, index) != 0) return false;
+    lua_pushnil(L);
+    if (!lua_next(L, index)) return false;
+    lua_pop(L, 2);
+    return true;
+}
+
 bool lcl_option(lua_State *L, int options, const char *key) {
     if (!options) return false;
     lua_getfield(L, options, key);

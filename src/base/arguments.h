@@ -56,6 +56,9 @@ int lcl_check_keys(lua_State *L, int index, const char *const keys[], unsigned p
 #define LCL_OPTIONS(L, index, ...)                                                                 \
     lcl_check_keys(L, index, (const char *const[]){__VA_ARGS__, NULL}, 0)
 
+/* Whether it is a table with names in it and no items, and so options in place of a list. */
+bool lcl_is_option_table(lua_State *L, int index);
+
 /* Pushes the option and returns true, unless it is nil or false. */
 bool lcl_option(lua_State *L, int options, const char *key);
 bool lcl_option_flag(lua_State *L, int options, const char *key, bool fallback);

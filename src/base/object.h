@@ -72,9 +72,6 @@ struct lcl_state {
     double young_seconds, next_young_collection;
     struct lcl_link idle_storage;
     void (*free_idle_memory)(struct lcl_state *state);
-
-    /* array/ */
-    uint64_t random_seed, random_counter;
 };
 
 /* Every function that Lua calls has the state as its first upvalue. */

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-void lcl_operand_extent(const struct lcl_operand *operand, size_t *begin, size_t *end) {
+static void extent(const struct lcl_operand *operand, size_t *begin, size_t *end) {
     *begin = operand->offset;
     *end = operand->offset + (operand->rank && operand->size ? operand->type->size : operand->size);
     for (unsigned i = 0; operand->size && i < operand->rank; i++) {
@@ -60,8 +60,8 @@ static bool solvable(struct equation *equation, size_t i, size_t sum) {
 bool lcl_operands_overlap(const struct lcl_operand *a, const struct lcl_operand *b) {
     if (a->block != b->block || !a->size || !b->size) return false;
     size_t a_begin, a_end, b_begin, b_end;
-    lcl_operand_extent(a, &a_begin, &a_end);
-    lcl_operand_extent(b, &b_begin, &b_end);
+    extent(a, &a_begin, &a_end);
+    extent(b, &b_begin, &b_end);
     if (a_end <= b_begin || b_end <= a_begin) return false;
     /* The search is short for slices of one array. A contrived pair counts as overlapping. */
     struct equation equation = {.patience = 1L << 22};

@@ -25,9 +25,6 @@ struct lcl_operand_hooks {
                                   struct lcl_block *packed, bool back);
 };
 
-/* The bytes from its lowest to its highest. */
-void lcl_operand_extent(const struct lcl_operand *operand, size_t *begin, size_t *end);
-
 /* Whether they are the same elements in the same order. */
 bool lcl_operands_same(const struct lcl_operand *a, const struct lcl_operand *b);
 

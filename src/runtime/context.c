@@ -131,16 +131,8 @@ void *lcl_context_attachment(lua_State *L, struct lcl_context *context,
     return attachment;
 }
 
-static bool is_option_table(lua_State *L, int index) {
-    if (!lua_istable(L, index) || luaL_len(L, index) != 0) return false;
-    lua_pushnil(L);
-    if (!lua_next(L, index)) return false;
-    lua_pop(L, 2);
-    return true;
-}
-
 static int new_context(lua_State *L) {
-    bool options_first = is_option_table(L, 1);
+    bool options_first = lcl_is_option_table(L, 1);
     int options = LCL_OPTIONS(L, options_first ? 1 : 2, "profiling");
     bool profiling = lcl_option_flag(L, options, "profiling", false);
     struct lcl_device *current, **devices = &current;

@@ -16,6 +16,6 @@ extern const luaL_Reg lcl_scatter_methods[], lcl_histogram_methods[], lcl_concat
     lcl_reduce_methods, lcl_sort_methods, lcl_matmul_methods, lcl_npy_methods, lcl_scan_methods,   \
         lcl_filter_methods, lcl_take_methods, lcl_scatter_methods, lcl_histogram_methods
 
-void lcl_seed_randomly(lua_State *L);
+void lcl_open_random(lua_State *L);
 
 #endif

@@ -14,6 +14,19 @@ extern const char lcl_random_cl[];
 
 enum distribution { UNIFORM, NORMAL, INTEGERS };
 
+/* Kept in the registry, under the address of this key. */
+struct stream {
+    uint64_t seed, next_block;
+};
+static const char stream_key;
+
+static struct stream *stream_of(lua_State *L) {
+    lua_rawgetp(L, LUA_REGISTRYINDEX, &stream_key);
+    struct stream *stream = lua_touserdata(L, -1);
+    lua_pop(L, 1);
+    return stream;
+}
+
 struct request {
     enum distribution distribution;
     struct lcl_context *context;
@@ -23,7 +36,7 @@ struct request {
 
 static int generate(lua_State *L, const struct request *request) {
     static const char *const titles[] = {"uniform", "normal", "integers"};
-    struct lcl_state *state = lcl_state(L);
+    struct stream *stream = stream_of(L);
     struct lcl_shape shape = lcl_check_shape(L, 2);
     struct lcl_queue *queue = lcl_queue_for(L, request->context);
     struct lcl_view result = lcl_new_view(L, queue, request->type, &shape);
@@ -48,10 +61,9 @@ static int generate(lua_State *L, const struct request *request) {
     LCL_JOB_BUILD(&job, (unsigned)width, lcl_random_cl);
     LCL_JOB_RUN_PLAIN(&job, "generate", lcl_divide_up(blocks, job.tuning.group * repeat * width),
                       job.tuning.group, LCL_OUT(result.block), LCL_INDEX(size),
-                      LCL_VALUE(cl_ulong, state->random_seed),
-                      LCL_VALUE(cl_ulong, state->random_counter), LCL_VALUE(cl_ulong, request->low),
-                      LCL_VALUE(cl_ulong, request->range));
-    state->random_counter += blocks;
+                      LCL_VALUE(cl_ulong, stream->seed), LCL_VALUE(cl_ulong, stream->next_block),
+                      LCL_VALUE(cl_ulong, request->low), LCL_VALUE(cl_ulong, request->range));
+    stream->next_block += blocks;
     return lcl_push_result(L, &result);
 }
 
@@ -92,16 +104,17 @@ static int integers(lua_State *L) {
 }
 
 static int seed(lua_State *L) {
-    struct lcl_state *state = lcl_state(L);
-    state->random_seed = (uint64_t)lcl_check_integer(L, 1, "seed", LUA_MININTEGER, LUA_MAXINTEGER);
-    state->random_counter = 0;
+    lua_Integer number = lcl_check_integer(L, 1, "seed", LUA_MININTEGER, LUA_MAXINTEGER);
+    *stream_of(L) = (struct stream){(uint64_t)number, 0};
     return 0;
 }
 
-void lcl_seed_randomly(lua_State *L) {
-    uint64_t *seed = &lcl_state(L)->random_seed;
-    if (getentropy(seed, sizeof *seed) != 0)
+void lcl_open_random(lua_State *L) {
+    struct stream *stream = lua_newuserdatauv(L, sizeof *stream, 0);
+    stream->next_block = 0;
+    if (getentropy(&stream->seed, sizeof stream->seed) != 0)
         lcl_error(L, "cannot get a random seed: %s", strerror(errno));
+    lua_rawsetp(L, LUA_REGISTRYINDEX, &stream_key);
 }
 
 const luaL_Reg lcl_random_makers[] = {

@@ -81,18 +81,20 @@ static void divide_for_gpu(struct pass *pass) {
     enum { GROUPS_PER_UNIT = 16, FEWEST_STEPS = 4, ONE_PASS_STEPS = 32, WARP = 32 };
     struct sizes *sizes = &pass->sizes;
     size_t group = pass->job.tuning.group, step = sizes->inner > 1 ? 1 : pass->width;
-    size_t steps = lcl_divide_up(sizes->length, step),
-           results = pass->outer * lcl_divide_up(sizes->inner, pass->width);
-    size_t items = pass->job.tuning.units * GROUPS_PER_UNIT * group;
+    size_t steps = lcl_divide_up(sizes->length, step);
+    size_t results = pass->outer * lcl_divide_up(sizes->inner, pass->width);
+    /* How many work-items each result would have, if they were to fill the device. */
+    size_t share =
+        lcl_divide_up(pass->job.tuning.units * GROUPS_PER_UNIT * group, LCL_MAX(results, 1));
     size_t widest = sizes->inner > 1 ? group / power_above(results, LCL_MIN(WARP, group)) : group;
-    size_t wanted = sizes->inner > 1 ? lcl_divide_up(items, results)
-                                     : LCL_MAX(lcl_divide_up(items, results), WARP);
+    size_t wanted = sizes->inner > 1 ? share : LCL_MAX(share, WARP);
     size_t team = power_above(
         LCL_MAX(LCL_MIN(steps / FEWEST_STEPS, wanted), lcl_divide_up(steps, MOST_STEPS)), widest);
     size_t each_item = lcl_divide_up(steps, team);
-    if (each_item > ONE_PASS_STEPS)
-        each_item = LCL_MAX(each_item / lcl_divide_up(items, results * team), FEWEST_STEPS);
-    sizes->span = LCL_MIN(lcl_round_up(each_item, FEWEST_STEPS), MOST_STEPS) * team * step;
+    if (each_item > ONE_PASS_STEPS && share > team)
+        each_item = LCL_MAX(each_item / lcl_divide_up(share, team), FEWEST_STEPS);
+    each_item = lcl_round_up(LCL_MAX(each_item, 1), FEWEST_STEPS);
+    sizes->span = LCL_MIN(each_item, MOST_STEPS) * team * step;
     sizes->parts = lcl_divide_up(sizes->length, sizes->span);
     sizes->tasks = results * sizes->parts;
     sizes->each = group / team;
@@ -105,7 +107,7 @@ static void divide_for_cpu(struct pass *pass, size_t strip) {
     sizes->tasks = pass->outer * sizes->parts * lcl_divide_up(sizes->inner, strip * pass->width);
     size_t elements =
         LCL_MIN(sizes->length, sizes->span) * LCL_MIN(sizes->inner, strip * pass->width);
-    sizes->each = lcl_divide_up(CPU_GROUP_ELEMENTS, elements);
+    sizes->each = lcl_divide_up(CPU_GROUP_ELEMENTS, LCL_MAX(elements, 1));
 }
 
 static void build(struct pass *pass, enum lcl_scalar type, size_t strip) {
@@ -135,8 +137,7 @@ static struct lcl_view run(struct pass *pass, enum lcl_scalar type, struct lcl_b
     struct lcl_job *job = &pass->job;
     struct sizes *sizes = &pass->sizes;
     size_t strip = sizes->inner > 1 && job->tuning.group == 1 ? CPU_STRIP : 1;
-    unsigned width = choose_width(pass, type);
-    pass->width = LCL_MAX(width, 1);
+    pass->width = choose_width(pass, type);
     if (job->tuning.group > 1)
         divide_for_gpu(pass);
     else
