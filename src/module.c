@@ -1,7 +1,8 @@
-/* The module's entry points: they register every class and function. */
+/* The module's entry point: it registers every class and function. */
 #include "array/module.h"
 #include "base/call.h"
 #include "base/metatable.h"
+#include "gl/module.h"
 #include "memory/budget.h"
 #include "memory/buffer.h"
 #include "memory/commands.h"
@@ -52,6 +53,10 @@ static int open_array(lua_State *L) {
     return open_once(L, "opencl.core.array", lcl_make_array_module);
 }
 
+static int open_gl(lua_State *L) {
+    return open_once(L, "opencl.core.gl", lcl_make_gl_module);
+}
+
 /* The public functions are in the field `api`; the rest serves the Lua layer. */
 static int make_core(lua_State *L) {
     static const luaL_Reg *const public[] = {
@@ -71,6 +76,8 @@ static int make_core(lua_State *L) {
     lcl_open_scopes(L);
     lua_pushcfunction(L, open_array);
     lua_setfield(L, -2, "open_array");
+    lua_pushcfunction(L, open_gl);
+    lua_setfield(L, -2, "open_gl");
     lcl_set_functions(L, lcl_notify_functions, NULL);
     lcl_set_functions(L, lcl_recorder_functions, NULL);
     lua_newtable(L);

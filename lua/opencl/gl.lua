@@ -1,5 +1,2 @@
--- OpenGL interop. Its C side is a second entry point of the core's library.
-require "opencl"
-
-local library = assert(package.searchpath("opencl.core", package.cpath))
-return assert(package.loadlib(library, "luaopen_opencl_core_gl"))()
+-- OpenGL interop is in the same library as the core, and is set up only when asked for.
+return require("opencl.core").open_gl()
