@@ -7,11 +7,32 @@ describe("a failure at any step", function()
     support.layer()
     local result = support.run_file("spec/faults/sweep.lua", {
       args = {"stride=2", "slow=0"}, timeout = 200,
-      env = {LD_PRELOAD = assert(package.searchpath("spec.allocator", package.cpath))},
+      env = {
+        LD_PRELOAD = assert(package.searchpath("spec.allocator", package.cpath)),
+        -- It never forgets a map whose end was made to fail, and blames later kernels.
+        OCLGRIND_LOG = "/dev/null",
+      },
     })
     assert(result.status == 0, result.stdout .. result.stderr)
     assert.matches("%d%d driver calls, %d%d+ commands and %d%d+ allocations", result.stdout)
     assert.not_matches("test layer:", result.stderr)
+  end)
+end)
+
+describe("a metamethod that makes the same call again", function()
+  it("ends in an error, on a small C stack too", function()
+    local folder <close> = support.folder()
+    local script = folder:write("deep.lua", [[
+      local x = require "opencl.array".new("int", {1, 2, 3})
+      for _, name in ipairs{"put", "add_at", "take", "filter", "assign", "sum", "sort"} do
+        local endless = {}
+        local function again() x[name](x, endless, 1) end
+        setmetatable(endless, {__len = again, __index = again})
+        assert(select(2, pcall(again)):find "stack overflow")
+      end]])
+    local pipe = assert(io.popen(("ulimit -s 2048 && %s %s 2>&1"):format(arg[-1], script)))
+    assert.equal("", pipe:read "a")
+    assert.is_true(pipe:close())
   end)
 end)
 

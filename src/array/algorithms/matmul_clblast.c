@@ -99,6 +99,20 @@ static void use(lua_State *L, struct lcl_command *command, const struct lcl_view
     lcl_use(L, command, matrix->block, begin, end, LCL_READ);
 }
 
+/* CLBlast's event knows nothing of the commands that wrote the operands, so it would not tell if
+ * one of them failed. This marker's does. */
+static void vouch(lua_State *L, struct lcl_queue *queue, const struct lcl_view *a,
+                  const struct lcl_view *b, struct lcl_block *result) {
+    /* In a hurry nothing is polled, so the product is in the wait list. An empty one means all. */
+    struct lcl_route route = {.queue = queue, .hurried = true, .unrecorded = true};
+    struct lcl_command command;
+    lcl_command_begin(&command, &route, "marker");
+    use(L, &command, a);
+    use(L, &command, b);
+    lcl_use(L, &command, result, 0, result->size, LCL_READ_WRITE);
+    LCL_SUBMIT_BARE(L, &command, clEnqueueMarkerWithWaitList);
+}
+
 void lcl_clblast_multiply(lua_State *L, struct lcl_queue *queue, const struct lcl_view *a,
                           const struct lcl_view *b, struct lcl_block *result, bool adds) {
     const struct library *library = library_for(L, queue->context);
@@ -120,4 +134,5 @@ void lcl_clblast_multiply(lua_State *L, struct lcl_queue *queue, const struct lc
                      command.wait_list, NULL);
     } while (lcl_command_retry(L, &command,
                                call(library, &command, a, b, result->storage.handle, adds)));
+    if (command.wait_count > 0) vouch(L, queue, a, b, result);
 }

@@ -210,22 +210,22 @@ void lcl_count_in_bins(lua_State *L, struct lcl_queue *queue, struct lcl_node *v
 static int change(lua_State *L, void (*apply)(struct scatter *), const char *title) {
     struct lcl_array *array = lcl_self(L, &lcl_array_class);
     struct lcl_queue *queue = lcl_array_queue(L, array);
-    struct scatter scatter;
-    scatter.bins = NULL;
-    scatter.keys = lcl_check_indices(L, array, &scatter.picked);
-    scatter.values = lcl_check_value(L, 3, "values", array->context, array->type);
-    lcl_check_broadcasts_to(L, &scatter.values->view.shape, &scatter.picked);
-    struct lcl_view own = scatter.target = lcl_array_view(L, array, queue);
-    begin(L, &scatter, queue, title);
+    /* Off the stack, since reading a table can call this again, as deep as Lua allows. */
+    struct scatter *scatter = lcl_scratch(L, 1, sizeof *scatter);
+    scatter->keys = lcl_check_indices(L, array, &scatter->picked);
+    scatter->values = lcl_check_value(L, 3, "values", array->context, array->type);
+    lcl_check_broadcasts_to(L, &scatter->values->view.shape, &scatter->picked);
+    struct lcl_view own = scatter->target = lcl_array_view(L, array, queue);
+    begin(L, scatter, queue, title);
     lua_settop(L, 1);
-    if (scatter.count == 0 || lcl_size_of(&own.shape) == 0) {
-        check_keys(&scatter);
+    if (scatter->count == 0 || lcl_size_of(&own.shape) == 0) {
+        check_keys(scatter);
     } else if (lcl_is_packed(&own)) {
-        apply(&scatter);
+        apply(scatter);
     } else {
-        scatter.target = lcl_compute(L, queue, lcl_leaf(L, &own));
-        apply(&scatter);
-        lcl_store(L, &scatter.job.route, &own, lcl_leaf(L, &scatter.target));
+        scatter->target = lcl_compute(L, queue, lcl_leaf(L, &own));
+        apply(scatter);
+        lcl_store(L, &scatter->job.route, &own, lcl_leaf(L, &scatter->target));
     }
     return 1;
 }

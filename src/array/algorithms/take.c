@@ -72,20 +72,21 @@ static int take(lua_State *L) {
     lcl_check_in_range(L, queue, indices, rows);
     if (size == 0) return lcl_push_result(L, &result);
 
-    struct lcl_job job;
-    lcl_job_begin(L, &job, queue);
-    lcl_job_input(&job, indices, &indices->view.shape);
+    /* Off the stack, since reading a table can call this again, as deep as Lua allows. */
+    struct lcl_job *job = lcl_scratch(L, 1, sizeof *job);
+    lcl_job_begin(L, job, queue);
+    lcl_job_input(job, indices, &indices->view.shape);
     /* Only the rows taken are computed, so they are what keeping the source is weighed against. */
     struct lcl_node *source = lcl_array_node(L, array);
     lcl_spare_recomputing(L, queue, source, size);
-    lcl_plan_add(L, &job.plan, source, &array->shape, NULL, NULL);
-    job.plan.wide |= size >= LCL_WIDE_FROM;
+    lcl_plan_add(L, &job->plan, source, &array->shape, NULL, NULL);
+    job->plan.wide |= size >= LCL_WIDE_FROM;
     size_t inner = lcl_size_between(&array->shape, 1, array->shape.rank);
-    size_t span = job.tuning.gpu ? GPU_REPEAT * job.tuning.group : CPU_SPAN;
-    lcl_job_define(&job, "FLAT", inner == 1);
-    lcl_job_define(&job, "REPEAT", GPU_REPEAT);
-    LCL_JOB_BUILD(&job, 1, lcl_take_rows_cl, lcl_take_cl);
-    LCL_JOB_RUN(&job, "take", lcl_divide_up(size, span), job.tuning.group, LCL_OUT(result.block),
+    size_t span = job->tuning.gpu ? GPU_REPEAT * job->tuning.group : CPU_SPAN;
+    lcl_job_define(job, "FLAT", inner == 1);
+    lcl_job_define(job, "REPEAT", GPU_REPEAT);
+    LCL_JOB_BUILD(job, 1, lcl_take_rows_cl, lcl_take_cl);
+    LCL_JOB_RUN(job, "take", lcl_divide_up(size, span), job->tuning.group, LCL_OUT(result.block),
                 LCL_INDEX(size), LCL_INDEX(span), LCL_INDEX(inner), LCL_INDEX(rows));
     return lcl_push_result(L, &result);
 }
