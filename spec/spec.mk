@@ -6,7 +6,8 @@
 
 BUSTED ?= $(shell command -v busted)
 SPEC ?= spec
-KERNEL_SPEC ?= spec/array
+# The kernels are the same for most element types, and unoptimised Oclgrind is very slow.
+KERNEL_SPEC ?= spec/array $(foreach type,bool char short ushort uint ulong double,--filter-out='%f[%w]$(type)%f[%W]')
 OCLGRIND_ICD ?= $(firstword $(wildcard /usr/lib/oclgrind/liboclgrind-rt-icd.so /usr/lib*/liboclgrind-rt-icd.so))
 POCL7_PREFIX ?= build/drivers/pocl7
 INTEL_PREFIX ?= build/drivers/intel

@@ -10,26 +10,36 @@ cl_int shadow_set_argument(cl_kernel kernel, cl_uint index, size_t size, const v
     return driver.clSetKernelArg(kernel, index, size, value);
 }
 
-static void copy_onto_itself(cl_command_queue queue, cl_mem buffer, cl_uint count,
-                             const cl_event *after) {
+static cl_event copy_onto_itself(cl_command_queue queue, cl_mem buffer, cl_uint count,
+                                 const cl_event *after) {
     cl_mem parent = NULL;
+    cl_event event = NULL;
     cl_buffer_region whole = {0, 0};
     driver.clGetMemObjectInfo(buffer, CL_MEM_ASSOCIATED_MEMOBJECT, sizeof(void *), &parent, NULL);
     if (parent) buffer = parent;
     driver.clGetMemObjectInfo(buffer, CL_MEM_SIZE, sizeof whole.size, &whole.size, NULL);
     cl_mem twin = driver.clCreateSubBuffer(buffer, 0, CL_BUFFER_CREATE_TYPE_REGION, &whole, NULL);
-    if (!twin) return;
-    driver.clEnqueueCopyBuffer(queue, twin, buffer, 0, 0, whole.size, count, after, NULL);
+    if (!twin) return NULL;
+    driver.clEnqueueCopyBuffer(queue, twin, buffer, 0, 0, whole.size, count, after, &event);
     driver.clReleaseMemObject(twin);
+    return event;
 }
 
+/* Each copy follows the one before, and the launch the last, for queues that are out of order. */
 cl_int shadow_launch(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions,
                      const size_t *offset, const size_t *size, const size_t *group, cl_uint count,
                      const cl_event *after, cl_event *event) {
+    cl_event last = NULL;
     for (int i = 0; layer_poses & POSE_DEFINED_BUFFERS && i < KEPT_ARGUMENTS; i++) {
         void *argument = ledger_arguments(kernel)[i];
-        if (ledger_holds(MEMORY, argument)) copy_onto_itself(queue, argument, count, after);
+        if (!ledger_holds(MEMORY, argument)) continue;
+        cl_event copied = copy_onto_itself(queue, argument, count, after);
+        if (!copied) continue;
+        if (last) driver.clReleaseEvent(last);
+        last = copied, after = &last, count = 1;
     }
-    return driver.clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, size, group, count,
-                                         after, event);
+    cl_int status = driver.clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, size, group,
+                                                  count, after, event);
+    if (last) driver.clReleaseEvent(last);
+    return status;
 }
