@@ -1,6 +1,7 @@
 # make                 build the module
 # make demo            build, then render the Mandelbrot set on the best device
 # make test            run the specs; spec/spec.mk has more ways to run them
+# make test-numpy      compare arrays with NumPy (spec/array/array.mk)
 # make test-remote     run specs against PoCL-Remote servers (spec/remote/remote.mk)
 # make fuzz            fuzz the API and parsers under ASan and UBSan (spec/fuzz/fuzz.mk)
 # make faults          fail each driver call and allocation in turn (spec/faults/faults.mk)

@@ -62,7 +62,7 @@ function array.range(type, first, last, step, options) end
 ---@return opencl.Array
 function array.linspace(type, first, last, count, options) end
 
----An array over a buffer's own memory.
+---An array over a buffer's own memory. The buffer's access must be `"rw"`.
 ---@param buffer opencl.Buffer
 ---@param shape? opencl.Shape
 ---@return opencl.Array
