@@ -114,6 +114,10 @@ void lcl_materialize(lua_State *L, struct lcl_queue *queue, struct lcl_node *nod
     if (node->kind != LCL_LEAF) keep(node, lcl_compute(L, queue, lcl_pin(L, node)));
 }
 
+void lcl_materialize_whole(lua_State *L, struct lcl_queue *queue, struct lcl_node *node) {
+    if (node->kind != LCL_LEAF) keep(node, compute_as_it_is(L, queue, lcl_pin(L, node)));
+}
+
 struct lcl_view lcl_packed(lua_State *L, struct lcl_queue *queue, struct lcl_node *node) {
     if (node->kind != LCL_LEAF || !lcl_is_packed(&node->view)) return lcl_compute(L, queue, node);
     lcl_pin(L, node->view.block);
@@ -169,6 +173,6 @@ void lcl_spare_recomputing(lua_State *L, struct lcl_queue *queue, struct lcl_nod
         search.seen_count = 0;
         struct lcl_node *part = find_worth_keeping(queue, node, size, &search);
         if (!part) return;
-        keep(part, compute_as_it_is(L, queue, lcl_pin(L, part)));
+        lcl_materialize_whole(L, queue, part);
     }
 }

@@ -15,6 +15,9 @@ struct lcl_view lcl_compute(lua_State *L, struct lcl_queue *queue, struct lcl_no
 /* Computes a node that is not a leaf and makes it one, for every tree that it is in. */
 void lcl_materialize(lua_State *L, struct lcl_queue *queue, struct lcl_node *node);
 
+/* The same in one kernel, even if parts of it have been computed before. */
+void lcl_materialize_whole(lua_State *L, struct lcl_queue *queue, struct lcl_node *node);
+
 /* The node's values packed in row-major order, to be read only: where they are if they lie so,
  * which may be at an offset, and else computed. */
 struct lcl_view lcl_packed(lua_State *L, struct lcl_queue *queue, struct lcl_node *node);

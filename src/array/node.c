@@ -1,8 +1,5 @@
 #include "array/node.h"
 
-#include "array/evaluate.h"
-#include "runtime/scope.h"
-
 static void let_go(struct lcl_node *node) {
     lcl_link_remove(&node->watching);
     lcl_unref(node->view.block);
@@ -24,8 +21,7 @@ static struct lcl_node *new_node(lua_State *L, enum lcl_node_kind kind, enum lcl
     return node;
 }
 
-/* A pointer, an offset and the strides; or a constant. */
-static unsigned own_words(const struct lcl_node *node) {
+unsigned lcl_own_words(const struct lcl_node *node) {
     if (node->kind == LCL_CONSTANT) return 2;
     return node->kind <= LCL_POSITIONS ? 3 + node->view.shape.rank : 0;
 }
@@ -36,7 +32,7 @@ void lcl_node_relocate(struct lcl_node *node, const struct lcl_view *view) {
     node->kind = LCL_LEAF;
     node->view = *view;
     node->nodes = 1;
-    node->words = own_words(node);
+    node->words = lcl_own_words(node);
     view->block->preserve = lcl_preserve;
     lcl_link_append(&view->block->watchers, &node->watching);
 }
@@ -72,14 +68,14 @@ struct lcl_node *lcl_shared_leaf(lua_State *L, const struct lcl_view *view) {
 struct lcl_node *lcl_positions(lua_State *L, const struct lcl_shape *shape) {
     struct lcl_node *node = new_node(L, LCL_POSITIONS, LCL_LONG, 0);
     node->view = lcl_packed_view(NULL, LCL_LONG, shape);
-    node->words = own_words(node);
+    node->words = lcl_own_words(node);
     return node;
 }
 
 struct lcl_node *lcl_constant(lua_State *L, enum lcl_scalar type, uint64_t bits) {
     struct lcl_node *node = new_node(L, LCL_CONSTANT, type, 0);
     node->bits = bits;
-    node->words = own_words(node);
+    node->words = lcl_own_words(node);
     return node;
 }
 
@@ -88,37 +84,6 @@ struct lcl_node *lcl_number(lua_State *L, enum lcl_scalar type, double value) {
     uint64_t bits = lcl_check_element(L, -1, type, &(struct lcl_path){.name = "value"});
     lua_pop(L, 1);
     return lcl_constant(L, type, bits);
-}
-
-static void count_once(struct lcl_node *node, uint64_t visit, struct lcl_node *root) {
-    if (node->visit == visit) return;
-    node->visit = visit;
-    root->nodes++;
-    root->words += own_words(node);
-    for (unsigned i = 0; i < node->input_count; i++) count_once(node->inputs[i], visit, root);
-}
-
-static bool fits(const struct lcl_node *node) {
-    return node->nodes <= LCL_MAX_TREE_NODES && node->words <= LCL_MAX_TREE_WORDS;
-}
-
-/* The sum of its inputs' counts takes shared nodes many times, so they are counted again before
- * anything is cut. */
-static bool fits_exactly(struct lcl_node *node) {
-    node->nodes = node->words = 0;
-    count_once(node, ++node->object.state->serial, node);
-    return fits(node);
-}
-
-static void cut(lua_State *L, struct lcl_context *context, struct lcl_node *node) {
-    while (!fits(node) && !fits_exactly(node)) {
-        struct lcl_node *largest = node->inputs[0];
-        for (unsigned i = 1; i < node->input_count; i++)
-            if (node->inputs[i]->nodes > largest->nodes) largest = node->inputs[i];
-        if (largest->nodes == 1)
-            return; /* all are leaves, and so few that a kernel can take them */
-        lcl_materialize(L, lcl_queue_for(L, context), largest);
-    }
 }
 
 struct lcl_node *lcl_branch(lua_State *L, struct lcl_context *context, enum lcl_scalar type,
@@ -133,6 +98,6 @@ struct lcl_node *lcl_branch(lua_State *L, struct lcl_context *context, enum lcl_
         node->nodes += inputs[i]->nodes;
         node->words += inputs[i]->words;
     }
-    cut(L, context, node);
+    if (!lcl_fits_kernel(node)) lcl_cut(L, context, node);
     return node;
 }

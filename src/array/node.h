@@ -55,6 +55,16 @@ struct lcl_node *lcl_branch(lua_State *L, struct lcl_context *context, enum lcl_
 /* Turns any node into a leaf of `view`, which holds the same values. */
 void lcl_node_relocate(struct lcl_node *node, const struct lcl_view *view);
 
+/* The parameters that it takes itself: a pointer, an offset and the strides; or a constant. */
+unsigned lcl_own_words(const struct lcl_node *node);
+
+static inline bool lcl_fits_kernel(const struct lcl_node *node) {
+    return node->nodes <= LCL_MAX_TREE_NODES && node->words <= LCL_MAX_TREE_WORDS;
+}
+
+/* In cut.c: evaluates parts of a new node's inputs until it fits. */
+void lcl_cut(lua_State *L, struct lcl_context *context, struct lcl_node *node);
+
 /* In preserve.c: a block's hook for its watchers. */
 void lcl_preserve(lua_State *L, struct lcl_block *block, size_t begin, size_t end,
                   struct lcl_queue *queue);

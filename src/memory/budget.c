@@ -67,6 +67,14 @@ void lcl_collect_instead_of_copying(lua_State *L, size_t bytes, const struct lcl
         collect_young(L, lcl_state(L));
 }
 
+bool lcl_collect_if_cheap(lua_State *L, size_t bytes) {
+    if (lua_gc(L, LUA_GCISRUNNING) != 1 ||
+        (size_t)lua_gc(L, LUA_GCCOUNT) * LCL_KIB > LCL_MAX(bytes, 2 * LCL_MIB))
+        return false;
+    lua_gc(L, LUA_GCCOLLECT);
+    return true;
+}
+
 static void set_count(lua_State *L, const char *key, size_t count) {
     lua_pushinteger(L, (lua_Integer)count);
     lua_setfield(L, -2, key);

@@ -20,6 +20,9 @@ void lcl_collect_temporaries(lua_State *L, bool pool_is_empty);
 /* Collects, if that takes less time than `device` needs to copy `bytes` that may be garbage. */
 void lcl_collect_instead_of_copying(lua_State *L, size_t bytes, const struct lcl_device *device);
 
+/* Collects, and returns true, if the Lua heap is small, or small beside work on `bytes`. */
+bool lcl_collect_if_cheap(lua_State *L, size_t bytes);
+
 extern const luaL_Reg lcl_budget_functions[];
 
 #endif

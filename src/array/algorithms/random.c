@@ -34,10 +34,11 @@ struct request {
     uint64_t low, range;
 };
 
-static int generate(lua_State *L, const struct request *request) {
+/* A job is too large for a frame in which Lua code may run, and so nest. */
+__attribute__((noinline)) static int push_random(lua_State *L, const struct request *request,
+                                                 struct lcl_shape shape) {
     static const char *const titles[] = {"uniform", "normal", "integers"};
     struct stream *stream = stream_of(L);
-    struct lcl_shape shape = lcl_check_shape(L, 2);
     struct lcl_queue *queue = lcl_queue_for(L, request->context);
     struct lcl_view result = lcl_new_view(L, queue, request->type, &shape);
     size_t size = lcl_size_of(&shape);
@@ -72,7 +73,7 @@ static int floats(lua_State *L, enum distribution distribution) {
     request.type = lcl_check_dtype(L, 1, request.context);
     if (!lcl_is_float(request.type))
         lcl_expected(L, 1, "type", "\"float\" or \"double\" (for others, use array.integers)");
-    return generate(L, &request);
+    return push_random(L, &request, lcl_check_shape(L, 2));
 }
 
 static int uniform(lua_State *L) {
@@ -100,7 +101,7 @@ static int integers(lua_State *L) {
         lcl_error(L, "the interval is empty: low is %s, and high is %s", lcl_show(L, 3),
                   lcl_show(L, 4));
     request.range = high - request.low + 1;
-    return generate(L, &request);
+    return push_random(L, &request, lcl_check_shape(L, 2));
 }
 
 static int seed(lua_State *L) {
