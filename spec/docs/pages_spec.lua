@@ -26,8 +26,7 @@ describe("the manual", function()
   for _, page in ipairs(pages) do
     if support.read_file(page):find "\n```lua\n" then
       it("runs the code of " .. page .. ", which prints what it says", function()
-        -- Oclgrind is too slow for the one, and its LLVM clashes with Mesa's in the other.
-        if page == "docs/remote.md" or page == "docs/opengl.md" then support.needs "speed" end
+        if page == "docs/remote.md" then support.needs "speed" end
         local prelude = root .. page:gsub("^docs/(.*)%.md$", "spec/docs/preludes/%1") .. ".lua"
         local result = run_page(root .. page, exists(prelude) and prelude or nil)
         assert(result.status == 0 and not result.stderr:find "test layer:", result.stderr)

@@ -100,10 +100,15 @@ describe("an event loop", function()
       event:wait()
       return event:pollfd()
     end
-    local first, highest = descriptor(), 0
+    local first = descriptor()
     for _ = 1, 300 do
-      highest = math.max(highest, descriptor())
+      descriptor()
     end
-    assert.is_true(highest < first + 100)
+    -- The last to let go of one may be the driver's thread, a little later.
+    for _ = 1, 100 do
+      if descriptor() <= first then return end
+      os.execute "sleep 0.05"
+    end
+    error "the descriptors stayed open"
   end)
 end)
