@@ -23,13 +23,16 @@ describe("a map", function()
   end)
 
   it("that fails to end makes reads an error until the memory is written again", function()
-    local layer, buffer = support.layer(), cl.buffer("int", 1)
-    local host = buffer:map "w"
-    layer.fail_call(1, {call = "clEnqueueUnmap"})
-    host:release()
-    assert.equal("CL_MAP_FAILURE", raises(function() buffer:read() end).name)
-    buffer:fill(2)
-    assert.same({2}, buffer:read())
+    support.layer()
+    -- In a child, since Oclgrind would take the next buffer at that address to be mapped.
+    assert.equal("CL_MAP_FAILURE\t2", support.output [[
+      local buffer = require "opencl".buffer("int", 1)
+      local host = buffer:map "w"
+      require "spec.layer".fail_call(1, {call = "clEnqueueUnmap"})
+      host:release()
+      local _, problem = pcall(buffer.read, buffer)
+      buffer:fill(2)
+      print(problem.name, buffer:read()[1])]])
   end)
 
   it("for reading refuses writes", function()
