@@ -130,7 +130,7 @@ static void find_needs(lua_State *L, struct lcl_command *command) {
 static void find_dependencies(lua_State *L, struct lcl_command *command) {
     const struct lcl_queue *queue = command->route->queue;
     struct lcl_state *state = queue->object.state;
-    state->serial++;
+    command->visit = ++state->serial;
     command->first_need = state->pins.count;
     command->need_count = command->blockers = 0;
     find_needs(L, command);
@@ -164,6 +164,8 @@ static bool needs_event(const struct lcl_command *command) {
 static void reserve_records(lua_State *L, struct lcl_command *command) {
     struct lcl_queue *queue = command->route->queue;
     command->fence = queue->open ? queue->open : lcl_fence_new(L, queue->context);
+    /* Behind a gate, the needs also have a fence that is not in the wait list. */
+    command->fence->awaited = queue->blocked ? UINT64_MAX : command->visit;
     size_t holds = 0;
     for (size_t i = 0; i < command->touch_count; i++) {
         const struct lcl_touch *touch = &command->touches[i];

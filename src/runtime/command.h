@@ -68,6 +68,7 @@ struct lcl_command {
 
     size_t first_need, need_count; /* the fences that it follows, as a run of pins */
     size_t blockers;
+    uint64_t visit; /* marks those fences */
     cl_event event;
     struct lcl_touch usual_touches[LCL_USUAL_TOUCHES];
     cl_event usual_waits[LCL_USUAL_WAITS];

@@ -18,6 +18,7 @@ struct lcl_fence {
     bool done;
     cl_int failure;
     uint64_t visit;
+    uint64_t awaited;            /* the `visit` of the fences in its last command's wait list */
     struct lcl_list holds;       /* what its commands use */
     size_t commands, held_bytes; /* its share of the queue's counts */
     /* How many fences that it directly follows are closed gates, or behind one; a closed gate

@@ -37,7 +37,8 @@ static bool is_spent(const struct lcl_access *access) {
 /* Whether `new` makes `old` needless, growing to take it in if that is how. */
 static bool absorbs(struct lcl_access *new, const struct lcl_access *old, bool crowded) {
     const struct lcl_queue *queue = new->fence->queue;
-    bool follows = old->fence == new->fence || (old->fence->queue == queue && lcl_in_order(queue));
+    bool follows = old->fence == new->fence || old->fence->visit == new->fence->awaited ||
+                   (old->fence->queue == queue && lcl_in_order(queue));
     if (covers(new, old) && (new->writes || (follows && !old->writes))) return true;
     if (old->writes != new->writes || !(old->fence == new->fence || (follows && crowded)))
         return false;
