@@ -104,7 +104,7 @@ function Report:__tostring()
     show_time(self.kernel_seconds), show_time(self.transfer_seconds),
     show_time(self.build_seconds))}
   for _, kind in ipairs(KINDS) do
-    local rows, moves = self[kind .. "s"], kind == "transfer"
+    local rows, moves = self[kind .. "s"] --[[@as table]], kind == "transfer"
     if #rows > 0 then
       lines[#lines + 1] = ""
       lines[#lines + 1] =
