@@ -86,6 +86,8 @@ static void emit_whole_load(const struct generator *g, unsigned number) {
              type, first);
     else
         EMIT(g, "    a%u.all = LOAD(&%s);\n", number, first);
+    if (!g->style.gpu && g->style.width > 1 && runs(access))
+        EMIT(g, "    FETCH_AHEAD(&%s);\n", first);
 }
 
 static void emit_lanes(const struct generator *g, enum lcl_scalar type, unsigned number) {

@@ -36,9 +36,12 @@ typedef int offset_t;
 #define EACH_LANE(lane) for (uint lane = 0; lane < W; lane++)
 #endif
 
-/* Writes past the cache, which saves a CPU reading what it is about to overwrite. */
+/* Writing past the cache saves a CPU reading what it is about to overwrite. Its own prefetching
+ * does not reach far enough ahead for one run of reads to keep memory busy. */
 #if defined(__clang__) && defined(__x86_64__)
 #define STREAM(value, pointer) __builtin_nontemporal_store(value, pointer)
+#define FETCH_AHEAD(pointer) __builtin_prefetch((const void *)((size_t)(pointer) + 2048))
 #else
+#define FETCH_AHEAD(pointer)
 #define STREAM(value, pointer) (*(pointer) = (value))
 #endif

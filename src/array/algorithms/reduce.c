@@ -13,6 +13,7 @@ enum {
     RUN = 16,
     MOST_STEPS = RUN * RUN, /* vectors that one work-item takes */
     CPU_STRIP = 256,        /* vectors across, so that a CPU reads each row in long runs */
+    NARROW_STRIP = 8,       /* up to this many, a strip is the whole row and stays in registers */
     CPU_GROUP_ELEMENTS = 1 << 16,
     HOST_PARTS = 1 << 13, /* which the host adds up in less time than a second launch takes */
 };
@@ -120,6 +121,7 @@ static void build(struct pass *pass, enum lcl_scalar type, size_t strip) {
     lcl_job_define(job, "GROUP", (int64_t)job->tuning.group);
     lcl_job_define(job, "RUN", RUN);
     lcl_job_define(job, "STRIP", (int64_t)strip);
+    lcl_job_define(job, "NARROW", strip <= NARROW_STRIP);
     lcl_job_define(job, "ACROSS", across);
     lcl_job_define(job, "EVEN", across ? pass->sizes.inner % pass->width == 0 : job->tuning.gpu);
     lcl_job_define(job, "FINDS", finds(reduction));
@@ -136,8 +138,9 @@ static void build(struct pass *pass, enum lcl_scalar type, size_t strip) {
 static struct lcl_view run(struct pass *pass, enum lcl_scalar type, struct lcl_block **places) {
     struct lcl_job *job = &pass->job;
     struct sizes *sizes = &pass->sizes;
-    size_t strip = sizes->inner > 1 && job->tuning.group == 1 ? CPU_STRIP : 1;
     pass->width = choose_width(pass, type);
+    size_t strip = job->tuning.group > 1 ? 1 : lcl_divide_up(sizes->inner, pass->width);
+    if (strip > NARROW_STRIP) strip = CPU_STRIP;
     if (job->tuning.group > 1)
         divide_for_gpu(pass);
     else

@@ -49,6 +49,16 @@ DEFINE_MERGE(merge_one, one_t, T0, PLACE, FOLD)
 #define NOWHERE 0
 #endif
 
+/* For a `b` that is known to come after `a`, so that there are no ties to break. */
+INLINE many_t merge_later(many_t a, many_t b) {
+#if FINDS
+    places_t takes = BEATS(b.value, a.value) | (a.place == NOWHERE);
+    return (many_t){takes ? b.value : a.value, takes ? b.place : a.place};
+#else
+    return merge(a, b);
+#endif
+}
+
 typedef union {
     V0 all;
     T0 at[W];
@@ -87,7 +97,7 @@ INLINE task_t find_task(index_t number, index_t length, index_t inner, index_t p
 INLINE void gather(PARAMS, task_t task, uint member, uint team, index_t inner, T0 identity,
                    many_t total[STRIP]) {
     const many_t none = {(V0)identity, (places_t)NOWHERE};
-    const uint step = ACROSS ? 1 : W, vectors = STRIP > 1 ? (uint)(task.width - 1) / W + 1 : 1;
+    const uint step = ACROSS ? 1 : W, vectors = NARROW ? STRIP : (uint)(task.width - 1) / W + 1;
     const uint whole = (uint)task.count / step;
     lanes_t lanes;
     EACH_LANE(lane) lanes.at[lane] = ACROSS ? 0 : lane;
@@ -104,7 +114,8 @@ INLINE void gather(PARAMS, task_t task, uint member, uint team, index_t inner, T
                 index_t i =
                     task.first + (ACROSS ? j * (EVEN ? inner / W * W : inner) + k * W : j * W);
                 uint count = ACROSS && !EVEN ? (uint)min(task.width - k * W, (index_t)W) : W;
-                run[k] = merge(run[k], (many_t){VALUE0(i, count), lanes.all + (PLACE)(j * step)});
+                run[k] =
+                    merge_later(run[k], (many_t){VALUE0(i, count), lanes.all + (PLACE)(j * step)});
             }
         }
         for (uint k = 0; k < vectors; k++) total[k] = merge(total[k], run[k]);
@@ -137,6 +148,10 @@ INLINE void finish(task_t task, const many_t total[STRIP], index_t inner, global
         values_t value = {total[k].value};
         lanes_t place = {total[k].place};
 #if ACROSS
+        if (!GPU && !FINDS && k * W + W <= task.width) {
+            SAVE(value.all, values + task.out + k * W);
+            continue;
+        }
         EACH_LANE(lane) {
             if (k * W + lane < task.width)
                 save(task, k * W + lane, (one_t){value.at[lane], place.at[lane]}, inner, values,
