@@ -94,23 +94,29 @@ INLINE task_t find_task(index_t number, index_t length, index_t inner, index_t p
     return task;
 }
 
+#if NARROW
+#define EACH_VECTOR(k, count) _Pragma("unroll") for (uint k = 0; k < STRIP; k++)
+#else
+#define EACH_VECTOR(k, count) for (uint k = 0; k < (count); k++)
+#endif
+
 INLINE void gather(PARAMS, task_t task, uint member, uint team, index_t inner, T0 identity,
                    many_t total[STRIP]) {
     const many_t none = {(V0)identity, (places_t)NOWHERE};
-    const uint step = ACROSS ? 1 : W, vectors = NARROW ? STRIP : (uint)(task.width - 1) / W + 1;
+    const uint step = ACROSS ? 1 : W, vectors = (uint)(task.width - 1) / W + 1;
     const uint whole = (uint)task.count / step;
     lanes_t lanes;
     EACH_LANE(lane) lanes.at[lane] = ACROSS ? 0 : lane;
-    for (uint k = 0; k < vectors; k++) total[k] = none;
+    EACH_VECTOR(k, vectors) total[k] = none;
     for (uint j = member; j < whole;) {
         many_t run[STRIP];
-        for (uint k = 0; k < vectors; k++) run[k] = none;
+        EACH_VECTOR(k, vectors) run[k] = none;
         const uint end = min(whole, j + RUN * team);
 #if GPU
 #pragma unroll 4
 #endif
         for (; j < end; j += team) {
-            for (uint k = 0; k < vectors; k++) {
+            EACH_VECTOR(k, vectors) {
                 index_t i =
                     task.first + (ACROSS ? j * (EVEN ? inner / W * W : inner) + k * W : j * W);
                 uint count = ACROSS && !EVEN ? (uint)min(task.width - k * W, (index_t)W) : W;
@@ -118,7 +124,7 @@ INLINE void gather(PARAMS, task_t task, uint member, uint team, index_t inner, T
                     merge_later(run[k], (many_t){VALUE0(i, count), lanes.all + (PLACE)(j * step)});
             }
         }
-        for (uint k = 0; k < vectors; k++) total[k] = merge(total[k], run[k]);
+        EACH_VECTOR(k, vectors) total[k] = merge(total[k], run[k]);
     }
 #if !ACROSS && W > 1
     uint rest = (uint)task.count % W;
