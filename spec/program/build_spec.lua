@@ -14,6 +14,21 @@ local function storing(expression)
 end
 
 describe("a program", function()
+  it("may have kernels with no parameters beside others", function()
+    local source = [[
+      typedef int whole;
+      kernel void none(void) {}
+      kernel void empty() {}
+      kernel void value(global whole *out) { *out = 7; }]]
+    for _, program in ipairs{cl.program(source), cl.link{cl.compile(source)}} do
+      local kernels = program.kernels
+      assert.same({0, 0, 1}, {kernels.none.arity, kernels.empty.arity, kernels.value.arity})
+      assert.equal("complete", kernels.none:run(1).status)
+      assert.equal(7, value_of(program))
+      raises(function() kernels.value(1, cl.buffer("float", 1)) end, "float", "int")
+    end
+  end)
+
   it("has kernels by name", function()
     local program, names = support.common().add.program, {}
     for name, kernel in pairs(program.kernels) do

@@ -23,7 +23,7 @@ static struct lcl_status query_log(lua_State *L, void *self, cl_uint query, size
                    actual_size);
 }
 
-static const char *driver_log(lua_State *L, const struct lcl_program *program) {
+const char *lcl_driver_log(lua_State *L, const struct lcl_program *program) {
     struct lcl_text *all = lcl_text_new(L);
     for (size_t i = 0; program->handle && i < program->context->devices.count; i++) {
         const struct lcl_device *device = program->context->devices.items[i];
@@ -38,7 +38,7 @@ static const char *driver_log(lua_State *L, const struct lcl_program *program) {
 void lcl_conclude_build(lua_State *L, struct lcl_program *program, const struct lcl_source *source,
                         struct lcl_status status, double started) {
     if (lcl_state(L)->recorder) lcl_record_build(L, program->name, started);
-    const char *log = driver_log(L, program);
+    const char *log = lcl_driver_log(L, program);
     /* Some drivers narrate a build that has nothing to report. */
     if (status.code == CL_SUCCESS && !strcasestr(log, "warning")) return;
     struct lcl_text *explained = lcl_explain_log(L, source, log);
@@ -70,7 +70,7 @@ struct lcl_status lcl_try_link(lua_State *L, struct lcl_program *program,
     for (size_t i = 0; i < count; i++) handles[i] = inputs[i]->handle;
     /* PoCL drops argument information unless it is asked for again here, where others refuse it. */
     if (lcl_is_pocl(lcl_first_device(program->context)))
-        options = lcl_format(L, "%s -cl-kernel-arg-info", options);
+        options = lcl_format(L, "%s " LCL_ARGUMENT_INFO, options);
     cl_int code;
     return LCL_TRY_CREATE(program->handle, code, clLinkProgram, program->context->handle, 0, NULL,
                           options, (cl_uint)count, handles, NULL, NULL);
@@ -91,20 +91,16 @@ struct lcl_program *lcl_build(lua_State *L, struct lcl_context *context,
     return make(L, context, source, name, false);
 }
 
-static int push_executable(lua_State *L, struct lcl_program *program, const char *link_options) {
-    struct lcl_list *signatures = lcl_read_signatures(L, program->handle);
-    lcl_resolve_types(L, program->context, signatures, &program->sources, link_options);
-    lcl_program_add_kernels(L, program, signatures);
-    lcl_list_clear(&program->sources);
-    return lcl_push(L, program);
-}
-
 static int push_from_source(lua_State *L, int options, struct lcl_source *source, const char *name,
                             bool only_compile) {
+    struct lcl_context *context = lcl_option_context(L, options);
     struct lcl_program *program =
-        make(L, lcl_option_context(L, options), source, name, only_compile);
-    lcl_list_add(L, &program->sources, source);
-    return only_compile ? lcl_push(L, program) : push_executable(L, program, NULL);
+        only_compile ? make(L, context, source, name, true) : lcl_program_new(L, context, name);
+    if (only_compile)
+        lcl_list_add(L, &program->sources, source);
+    else
+        lcl_program_add_kernels(L, program, lcl_build_executable(L, program, source));
+    return lcl_push(L, program);
 }
 
 /* Leaves the name on the stack. */
@@ -188,10 +184,20 @@ static int link_units(lua_State *L) {
         lcl_program_new(L, inputs[0]->context, option_name(L, options, "<linked>"));
     gather_sources(L, program, inputs, count);
     double started = lcl_clock();
-    lcl_conclude_build(L, program, NULL, lcl_try_link(L, program, inputs, count, flags->data),
-                       started);
-    return strstr(flags->data, "-create-library") ? lcl_push(L, program)
-                                                  : push_executable(L, program, flags->data);
+    struct lcl_status status = lcl_try_link(L, program, inputs, count, flags->data);
+    /* A unit that was adopted has no source, and without that one the others cannot be built again.
+     */
+    bool has_all = true;
+    for (size_t i = 0; i < count; i++) has_all &= inputs[i]->sources.count > 0;
+    bool is_library = strstr(flags->data, "-create-library");
+    if (is_library || (!has_all && status.code != CL_SUCCESS))
+        lcl_conclude_build(L, program, NULL, status, started);
+    if (is_library) return lcl_push(L, program);
+    lcl_program_add_kernels(
+        L, program,
+        lcl_conclude_executable(L, program, &program->sources, flags->data, status, started));
+    lcl_list_clear(&program->sources);
+    return lcl_push(L, program);
 }
 
 static int program_il(lua_State *L) {

@@ -150,9 +150,11 @@ struct lcl_text *lcl_explain_log(lua_State *L, const struct lcl_source *source, 
         lcl_text_new(L), MOST_QUOTED};
     while (*(log += strspn(log, "\r\n"))) {
         size_t size = strcspn(log, "\r\n");
-        struct piece about =
-            trimmed(explain_line(&explainer, lcl_format(L, "%.*s", (int)size, log)));
+        const char *line = lcl_format(L, "%.*s", (int)size, log);
         log += size;
+        if (strstr(line, "is a kernel, so overriding noinline"))
+            continue; /* NVIDIA, of every one */
+        struct piece about = trimmed(explain_line(&explainer, line));
         /* Some compilers quote the line themselves, perhaps after its number. */
         struct piece next = line_of(log + strspn(log, "\r\n"), 1);
         if (about.size && !memmem(next.start, next.size, about.start, about.size))

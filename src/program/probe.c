@@ -62,7 +62,7 @@ static const char *probe_text(const struct inquiry *inquiry, struct lcl_paramete
         lcl_text_printf(L, text, "__kernel __attribute__((reqd_work_group_size(sizeof(%s), %d\n",
                         sized ? probed : "char", UNKNOWN);
         add_tests(L, text, probed, &source->structs);
-        /* NVIDIA cannot assemble a kernel with this attribute and no parameter. */
+        /* NVIDIA cannot assemble a kernel that has no parameter: see executable.c. */
         lcl_text_printf(L, text,
                         ", 1))) void lcl_probe_%zu(__global int *lcl_out) { *lcl_out = 0; }\n", i);
     }
@@ -80,18 +80,15 @@ static bool accepted(lua_State *L, struct lcl_status status) {
 
 static struct lcl_program *build_probes(const struct inquiry *inquiry, const char *probes) {
     lua_State *L = inquiry->L;
-    size_t count = inquiry->sources->count;
-    struct lcl_program **units = lcl_scratch(L, count, sizeof(struct lcl_program *));
-    for (size_t i = 0; i < count; i++) {
-        const struct lcl_source *source = inquiry->sources->items[i];
-        if (i == inquiry->unit) source = lcl_source_extend(L, source, probes);
-        units[i] = lcl_program_new(L, inquiry->context, "");
-        if (!accepted(L, lcl_try_build(L, units[i], source, inquiry->link_options))) return NULL;
+    struct lcl_list *sources = lcl_scratch_list(L);
+    for (size_t i = 0; i < inquiry->sources->count; i++) {
+        struct lcl_source *source = inquiry->sources->items[i];
+        lcl_list_add(L, sources,
+                     i == inquiry->unit ? lcl_source_extend(L, source, probes) : source);
     }
-    if (!inquiry->link_options) return units[0];
-    struct lcl_program *linked = lcl_program_new(L, inquiry->context, "");
-    return accepted(L, lcl_try_link(L, linked, units, count, inquiry->link_options)) ? linked
-                                                                                     : NULL;
+    struct lcl_program *program = lcl_program_new(L, inquiry->context, "");
+    return accepted(L, lcl_try_build_all(L, program, sources, inquiry->link_options)) ? program
+                                                                                      : NULL;
 }
 
 static void settle(struct lcl_parameter *parameter, size_t size, size_t code,

@@ -199,12 +199,7 @@ static struct lcl_list *adopted_signatures(lua_State *L, struct lcl_program *pro
     lcl_text_printf(L, source->options, " %s",
                     lcl_ask_string(L, query_first_device, program, CL_PROGRAM_BUILD_OPTIONS));
     lcl_source_add(L, source, text, strlen(text), LCL_SOURCE_NAME, false);
-    struct lcl_list *signatures =
-        lcl_read_signatures(L, lcl_build(L, program->context, source, program->name)->handle);
-    struct lcl_list *sources = lcl_scratch_list(L);
-    lcl_list_add(L, sources, source);
-    lcl_resolve_types(L, program->context, signatures, sources, NULL);
-    return signatures;
+    return lcl_build_executable(L, lcl_program_new(L, program->context, program->name), source);
 }
 
 static void *adopt(lua_State *L, void *raw) {

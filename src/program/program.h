@@ -46,6 +46,23 @@ void lcl_conclude_build(lua_State *L, struct lcl_program *program, const struct 
 struct lcl_program *lcl_build(lua_State *L, struct lcl_context *context,
                               const struct lcl_source *source, const char *name);
 
+/* Builds the one source, or with `link_options`, compiles and links them all. */
+struct lcl_status lcl_try_build_all(lua_State *L, struct lcl_program *program,
+                                    const struct lcl_list *sources, const char *link_options);
+
+/* As lcl_conclude_build, for such a build. Returns the signatures, resolved. */
+struct lcl_list *lcl_conclude_executable(lua_State *L, struct lcl_program *program,
+                                         const struct lcl_list *sources, const char *link_options,
+                                         struct lcl_status status, double started);
+
+/* Builds a source from lcl_source_from_options into `program`, or raises with the log. Returns its
+ * signatures, resolved. */
+struct lcl_list *lcl_build_executable(lua_State *L, struct lcl_program *program,
+                                      struct lcl_source *source);
+
+/* The logs of its devices, as the driver gives them. */
+const char *lcl_driver_log(lua_State *L, const struct lcl_program *program);
+
 /* Asks the compiler what the unknown type names in `signatures` are. `sources` are what the program
  * was built from, or with `link_options`, compiled and linked from. */
 void lcl_resolve_types(lua_State *L, struct lcl_context *context, const struct lcl_list *signatures,

@@ -45,6 +45,8 @@ struct lcl_source *lcl_source_extend(lua_State *L, const struct lcl_source *sour
     struct lcl_source *longer = empty_source(L);
     lcl_text_printf(L, longer->text, "%s\n%s", source->text->data, text);
     LCL_SET(longer->options, source->options);
+    for (size_t i = 0; i < source->structs.count; i++)
+        lcl_list_add(L, &longer->structs, source->structs.items[i]);
     return longer;
 }
 
@@ -203,7 +205,7 @@ static void add_types(lua_State *L, struct lcl_source *source) {
 struct lcl_source *lcl_source_from_options(lua_State *L, int options) {
     int top = lua_gettop(L);
     struct lcl_source *source = lcl_source_new(L);
-    lcl_text_printf(L, source->options, "-cl-kernel-arg-info");
+    lcl_text_printf(L, source->options, LCL_ARGUMENT_INFO);
     lcl_add_compiler_options(L, options, source->options);
     each_string(L, options, "includes", take_folder, source);
     if (lcl_option(L, options, "types")) add_types(L, source);

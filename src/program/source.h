@@ -39,6 +39,7 @@ struct lcl_source *lcl_source_extend(lua_State *L, const struct lcl_source *sour
 
 void lcl_source_include(lua_State *L, struct lcl_source *source, const char *folder);
 
+#define LCL_ARGUMENT_INFO "-cl-kernel-arg-info" /* which such a source's options start with */
 #define LCL_SOURCE_KEYS "options", "defines", "includes", "types", "name", "context"
 
 /* A new source with the options `options`, `defines`, `includes` and `types` applied. */
