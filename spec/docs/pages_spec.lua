@@ -27,6 +27,7 @@ describe("the manual", function()
     if support.read_file(page):find "\n```lua\n" then
       it("runs the code of " .. page .. ", which prints what it says", function()
         if page == "docs/remote.md" then support.needs "speed" end
+        if page == "docs/opengl.md" then support.needs_module "spec.egl" end
         local prelude = root .. page:gsub("^docs/(.*)%.md$", "spec/docs/preludes/%1") .. ".lua"
         local result = run_page(root .. page, exists(prelude) and prelude or nil)
         assert(result.status == 0 and not result.stderr:find "test layer:", result.stderr)

@@ -219,6 +219,9 @@ local function start_up()
   end
 end
 
+-- A context on a GPU takes a fifth of a second to make, and a sweep makes hundreds.
+local contexts_are_slow = cl.current_device().type ~= "cpu"
+
 return {
   {"transfers", transfers},
   {"large transfers", simply(large_transfers)},
@@ -233,13 +236,13 @@ return {
   {"shared memory", simply(shared_memory), needs = function(device)
     return (device.svm_capabilities or {}).coarse_grain_buffer
   end},
-  {"contexts", simply(contexts), own_queue = true},
+  {"contexts", simply(contexts), own_queue = true, slow = contexts_are_slow},
   {"queries", simply(queries)},
   {"sub-devices", simply(sub_devices), needs = function(device)
     return device.partition_max_sub_devices > 1
   end},
   {"profiles", profiles},
-  {"start-up", start_up, own_queue = true},
+  {"start-up", start_up, own_queue = true, slow = contexts_are_slow},
   {"builds", simply(builds), slow = true},
   {"links", simply(links), slow = true},
   {"failed builds", simply(failed_builds), slow = true},
