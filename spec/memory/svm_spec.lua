@@ -3,6 +3,17 @@ local support = require "spec.support"
 local raises = support.raises
 
 describe("shared virtual memory", function()
+  it("gives way to a buffer in a kernel whose handle other code has", function()
+    support.needs "svm"
+    local kernel = cl.program "kernel void one(global int *x) { *x = 1; }".kernels.one
+    local handle, buffer = kernel.handle, cl.buffer("int", 1)
+    kernel:run(1, cl.svm("int", 1))
+    collectgarbage()
+    kernel(1, buffer)
+    assert.same({1}, buffer:read())
+    assert.equal(handle, kernel.handle)
+  end)
+
   it("is used like a buffer", function()
     support.needs "svm"
     local svm, buffer = cl.svm("int", {1, 2, 3, 4, 5}), cl.buffer("int", 5)

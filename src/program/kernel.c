@@ -5,6 +5,7 @@
 static void destroy(void *self) {
     struct lcl_kernel *kernel = self;
     LCL_RELEASE(clReleaseKernel, kernel->handle);
+    LCL_RELEASE(clReleaseKernel, kernel->exposed);
     lcl_unref(kernel->signature);
     if (kernel->object.keeper == self) lcl_unref(kernel->program);
 }
@@ -37,11 +38,14 @@ struct lcl_kernel *lcl_kernel_new(lua_State *L, struct lcl_program *program,
 }
 
 void lcl_kernel_renew(lua_State *L, struct lcl_kernel *kernel) {
-    if (kernel->shared) return;
     cl_kernel old = kernel->handle;
     cl_kernel fresh = lcl_passing_kernel(L, kernel->program->handle, kernel->signature->name);
     LCL_RETAIN(L, kernel->handle, clRetainKernel, fresh);
-    LCL_RELEASE(clReleaseKernel, old);
+    if (kernel->shared)
+        kernel->exposed = old;
+    else
+        LCL_RELEASE(clReleaseKernel, old);
+    kernel->shared = false;
     for (size_t i = 0; i < kernel->signature->arity; i++)
         kernel->settings[i] = (struct lcl_setting){0};
     kernel->has_svm_pointers = false;
@@ -114,6 +118,7 @@ static const char *describe(lua_State *L, void *self) {
 static void *handle(lua_State *L, void *self, bool expose) {
     (void)L;
     struct lcl_kernel *kernel = self;
+    if (kernel->exposed) return kernel->exposed;
     kernel->shared |= expose;
     return kernel->handle;
 }

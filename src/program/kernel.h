@@ -14,6 +14,7 @@ struct lcl_setting {
 struct lcl_kernel {
     struct lcl_object object;
     cl_kernel handle;
+    cl_kernel exposed; /* the one that other code has, if `handle` has been renewed since */
     struct lcl_program *program;
     struct lcl_signature *signature;
     size_t required_group[3]; /* zeros if it has none */
