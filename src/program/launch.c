@@ -93,7 +93,7 @@ static void give_memory(struct lcl_argument *argument, cl_mem memory, uint64_t i
 }
 
 /* Returns false if the kernel cannot see the memory where it is. */
-static bool give_in_place(lua_State *L, struct lcl_argument *argument,
+static bool give_in_place(lua_State *L, struct lcl_command *command, struct lcl_argument *argument,
                           const struct lcl_parameter *parameter) {
     const struct lcl_operand *operand = &argument->operand;
     struct lcl_block *block = operand->block;
@@ -107,8 +107,10 @@ static bool give_in_place(lua_State *L, struct lcl_argument *argument,
     } else if (operand->offset == 0 || operand->size == 0) {
         give_memory(argument, block->storage.handle, block->id);
     } else {
-        const struct lcl_window *window = lcl_window(L, block, operand->offset, operand->size);
+        struct lcl_window *window = lcl_window(L, block, operand->offset, operand->size);
         if (!window) return false;
+        /* PoCL 7 frees a sub-buffer's events under its commands if it is released before them. */
+        if (lcl_is_pocl(command->route->queue->device)) lcl_command_hold(L, command, window);
         give_memory(argument, window->handle, window->id);
     }
     return true;
@@ -120,7 +122,8 @@ static void give_pointer(lua_State *L, struct launch *launch, struct lcl_command
     const struct lcl_operand *operand = &argument->operand;
     if (argument->twin) {
         memcpy(argument, argument->twin, offsetof(struct lcl_argument, whole));
-    } else if (give_in_place(L, argument, &launch->kernel->signature->parameters[position])) {
+    } else if (give_in_place(L, command, argument,
+                             &launch->kernel->signature->parameters[position])) {
         lcl_use(L, command, operand->block, operand->offset, operand->offset + operand->size,
                 argument->mode);
     } else {
