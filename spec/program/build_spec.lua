@@ -14,20 +14,23 @@ local function storing(expression)
 end
 
 describe("a program", function()
-  it("may have kernels with no parameters beside others", function()
-    local source = [[
-      typedef int whole;
-      kernel void none(void) {}
-      kernel void empty() {}
-      kernel void value(global whole *out) { *out = 7; }]]
-    for _, program in ipairs{cl.program(source), cl.link{cl.compile(source)}} do
+  for how, make in pairs{
+    built = cl.program,
+    linked = function(source) return cl.link{cl.compile(source)} end,
+  } do
+    it("that is " .. how .. " may have kernels with no parameters beside others", function()
+      local program = make[[
+        typedef int whole;
+        kernel void none(void) {}
+        kernel void empty() {}
+        kernel void value(global whole *out) { *out = 7; }]]
       local kernels = program.kernels
       assert.same({0, 0, 1}, {kernels.none.arity, kernels.empty.arity, kernels.value.arity})
       assert.equal("complete", kernels.none:run(1).status)
       assert.equal(7, value_of(program))
       raises(function() kernels.value(1, cl.buffer("float", 1)) end, "float", "int")
-    end
-  end)
+    end)
+  end
 
   it("has kernels by name", function()
     local program, names = support.common().add.program, {}

@@ -8,6 +8,7 @@ local BEYOND_THE_DRIVER = {
   "gets a kernel's printf", -- it goes to the server's output
   "in a folder with spaces and accents", -- the server does not find headers there
   "links parts into a program whose arguments are checked", -- linking loses typedefs' sizes
+  "that is linked may have kernels with no parameters", -- the same
   "runs with its arguments checked, and so does its binary", -- none for a SPIR-V program
   "is in no kernel for floats", -- reads sources from PoCL's cache, which is the server's
 }
