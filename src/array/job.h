@@ -58,8 +58,8 @@ struct lcl_job_argument {
     enum { LCL_BLOCK_ARGUMENT, LCL_VALUE_ARGUMENT, LCL_INDEX_ARGUMENT } kind;
     struct lcl_block *block; /* NULL gives a null pointer */
     enum lcl_mode mode;
-    const void *value; /* NULL for local memory */
-    size_t size;       /* of the value; for an index, the index itself */
+    const void *value;
+    size_t size; /* of the value; for an index, the index itself */
 };
 
 #define LCL_IN(memory)                                                                             \
@@ -72,8 +72,6 @@ struct lcl_job_argument {
     { LCL_VALUE_ARGUMENT, .value = &(type){(type)(number)}, .size = sizeof(type) }
 #define LCL_BYTES(pointer, bytes)                                                                  \
     { LCL_VALUE_ARGUMENT, .value = (pointer), .size = (bytes) }
-#define LCL_LOCAL(bytes)                                                                           \
-    { LCL_VALUE_ARGUMENT, .size = (bytes) }
 #define LCL_INDEX(number)                                                                          \
     { LCL_INDEX_ARGUMENT, .size = (size_t)(number) } /* an index_t */
 

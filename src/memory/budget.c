@@ -12,6 +12,10 @@ void lcl_count_release(struct lcl_state *state, size_t bytes) {
     state->surviving_bytes = LCL_MIN(state->surviving_bytes, state->live_bytes);
 }
 
+static size_t heap_bytes(lua_State *L) {
+    return (size_t)lua_gc(L, LUA_GCCOUNT) * LCL_KIB;
+}
+
 /* A collection costs time in proportion to the Lua heap, and filling memory in proportion to its
  * size, so a small heap can be collected often for a fixed share of the time. The ceiling keeps a
  * large heap from letting garbage pile up without end. */
@@ -21,15 +25,14 @@ static size_t allowance(const struct lcl_state *state, size_t heap, bool fast) {
     return LCL_MAX(LCL_MIN(affordable, LCL_MAX(ceiling, 2 * heap)), 16 * LCL_MIB);
 }
 
-bool lcl_pace_collector(lua_State *L, size_t bytes, bool fast) {
+void lcl_pace_collector(lua_State *L, size_t bytes, bool fast) {
     struct lcl_state *state = lcl_state(L);
     size_t grown = state->live_bytes - state->surviving_bytes + bytes;
-    if (grown <= 16 * LCL_MIB || lua_gc(L, LUA_GCISRUNNING) != 1) return false;
-    if (grown <= allowance(state, (size_t)lua_gc(L, LUA_GCCOUNT) * LCL_KIB, fast)) return false;
+    if (grown <= 16 * LCL_MIB || lua_gc(L, LUA_GCISRUNNING) != 1) return;
+    if (grown <= allowance(state, heap_bytes(L), fast)) return;
     lua_gc(L, LUA_GCCOLLECT);
     lcl_poll_queues(state);
     state->surviving_bytes = state->live_bytes;
-    return true;
 }
 
 /* A step of this size is a minor collection in generational mode, which costs little more than the
@@ -41,7 +44,7 @@ static void collect_young(lua_State *L, struct lcl_state *state) {
 #if LUA_VERSION_NUM == 504
     lua_gc(L, LUA_GCSTEP, lua_gc(L, LUA_GCCOUNT));
 #else
-    lua_gc(L, LUA_GCSTEP, (size_t)lua_gc(L, LUA_GCCOUNT) * LCL_KIB);
+    lua_gc(L, LUA_GCSTEP, heap_bytes(L));
 #endif
     state->young_seconds = lcl_clock() - started;
     state->next_young_collection = started + 4 * state->young_seconds;
@@ -60,7 +63,7 @@ void lcl_collect_temporaries(lua_State *L, bool pool_is_empty) {
 
 void lcl_collect_instead_of_copying(lua_State *L, size_t bytes, const struct lcl_device *device) {
     if (bytes < LCL_MIB || lua_gc(L, LUA_GCISRUNNING) != 1) return;
-    size_t heap = (size_t)lua_gc(L, LUA_GCCOUNT) * LCL_KIB;
+    size_t heap = heap_bytes(L);
     if (heap * (device->shares_host_memory ? 16 : 512) < bytes)
         lua_gc(L, LUA_GCCOLLECT);
     else
@@ -68,8 +71,7 @@ void lcl_collect_instead_of_copying(lua_State *L, size_t bytes, const struct lcl
 }
 
 bool lcl_collect_if_cheap(lua_State *L, size_t bytes) {
-    if (lua_gc(L, LUA_GCISRUNNING) != 1 ||
-        (size_t)lua_gc(L, LUA_GCCOUNT) * LCL_KIB > LCL_MAX(bytes, 2 * LCL_MIB))
+    if (lua_gc(L, LUA_GCISRUNNING) != 1 || heap_bytes(L) > LCL_MAX(bytes, 2 * LCL_MIB))
         return false;
     lua_gc(L, LUA_GCCOLLECT);
     return true;

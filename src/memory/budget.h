@@ -7,10 +7,10 @@
 void lcl_count_allocation(struct lcl_state *state, size_t bytes);
 void lcl_count_release(struct lcl_state *state, size_t bytes);
 
-/* Call before asking for new memory. Collects if the garbage may have outgrown its allowance, and
- * returns true if it did. `fast` is for memory that a GPU fills in far less time than Lua takes to
+/* Call before asking for new memory. Collects if the garbage may have outgrown its allowance.
+ * `fast` is for memory that a GPU fills in far less time than Lua takes to
  * collect, which earns a larger allowance. */
-bool lcl_pace_collector(lua_State *L, size_t bytes, bool fast);
+void lcl_pace_collector(lua_State *L, size_t bytes, bool fast);
 
 /* Collects the results that a loop has just dropped, if there may be enough of them, so that it
  * goes on in a few blocks that are still in the cache. That is worth more when the pool has
