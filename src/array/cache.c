@@ -88,7 +88,7 @@ struct lcl_cached *lcl_cache_build(lua_State *L, struct lcl_context *context, co
                     can_round_correctly(L, context) ? " -cl-fp32-correctly-rounded-divide-sqrt"
                                                     : "");
     /* Oclgrind's optimiser widens vectors of truth values, which it then reads as 255, not 1. */
-    if (strcmp(lcl_first_device(context)->platform->name, "Oclgrind") == 0)
+    if (lcl_runs_on(lcl_first_device(context), LCL_OCLGRIND))
         lcl_text_printf(L, source->options, " -cl-opt-disable -DUNOPTIMISED");
     const struct lcl_program *program =
         lcl_build(L, context, source, expression ? expression : "array kernels");
@@ -128,7 +128,7 @@ struct lcl_tuning lcl_tuning(lua_State *L, const struct lcl_queue *queue) {
     const struct lcl_device *device = queue->device;
     struct lcl_tuning tuning = {.wide = cache->wide, .units = device->compute_units, .group = 1};
     tuning.gpu = cache->as_gpu || (!cache->as_cpu && !lcl_is_cpu(device));
-    tuning.nvidia = tuning.gpu && strcmp(device->platform->name, "NVIDIA CUDA") == 0;
+    tuning.nvidia = tuning.gpu && lcl_runs_on(device, LCL_NVIDIA);
     while (tuning.gpu && 2 * tuning.group <= LCL_MIN(device->max_group_size, GOOD_GROUP))
         tuning.group *= 2;
     return tuning;

@@ -121,7 +121,8 @@ void lcl_require_images(lua_State *L, const struct lcl_context *context) {
         struct lcl_device *device = context->devices.items[i];
         lcl_require(L, device, lcl_device_integer(L, device, CL_DEVICE_IMAGE_SUPPORT), "images");
         /* PoCL crashes on any image command there. */
-        lcl_require(L, device, !device->parent || !lcl_is_pocl(device), "images on a sub-device");
+        lcl_require(L, device, !device->parent || !lcl_runs_on(device, LCL_POCL),
+                    "images on a sub-device");
     }
 }
 

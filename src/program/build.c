@@ -69,7 +69,7 @@ struct lcl_status lcl_try_link(lua_State *L, struct lcl_program *program,
     cl_program *handles = lcl_scratch(L, count, sizeof(cl_program));
     for (size_t i = 0; i < count; i++) handles[i] = inputs[i]->handle;
     /* PoCL drops argument information unless it is asked for again here, where others refuse it. */
-    if (lcl_is_pocl(lcl_first_device(program->context)))
+    if (lcl_runs_on(lcl_first_device(program->context), LCL_POCL))
         options = lcl_format(L, "%s " LCL_ARGUMENT_INFO, options);
     cl_int code;
     return LCL_TRY_CREATE(program->handle, code, clLinkProgram, program->context->handle, 0, NULL,

@@ -24,8 +24,7 @@ struct lcl_status lcl_try_build_all(lua_State *L, struct lcl_program *program,
 /* A failed link has no log there. */
 static bool may_have_choked(lua_State *L, const struct lcl_program *program,
                             struct lcl_status status) {
-    if (strcmp(lcl_first_device(program->context)->platform->name, "NVIDIA CUDA") != 0)
-        return false;
+    if (!lcl_runs_on(lcl_first_device(program->context), LCL_NVIDIA)) return false;
     return status.code == CL_LINK_PROGRAM_FAILURE ||
            (status.code == CL_BUILD_PROGRAM_FAILURE &&
             strstr(lcl_driver_log(L, program), "Parsing error near '}'"));

@@ -110,7 +110,8 @@ static bool give_in_place(lua_State *L, struct lcl_command *command, struct lcl_
         struct lcl_window *window = lcl_window(L, block, operand->offset, operand->size);
         if (!window) return false;
         /* PoCL 7 frees a sub-buffer's events under its commands if it is released before them. */
-        if (lcl_is_pocl(command->route->queue->device)) lcl_command_hold(L, command, window);
+        if (lcl_runs_on(command->route->queue->device, LCL_POCL))
+            lcl_command_hold(L, command, window);
         give_memory(argument, window->handle, window->id);
     }
     return true;

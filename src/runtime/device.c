@@ -44,7 +44,6 @@ struct lcl_device *lcl_device_new(lua_State *L, struct lcl_platform *platform,
     device->is_remote = strstr(version, "pocl-remote");
     device->shares_host_memory = lcl_device_integer(L, device, CL_DEVICE_HOST_UNIFIED_MEMORY);
     device->has_double = lcl_has_extension(device, "cl_khr_fp64");
-    device->flush_runs_commands = strcmp(platform->name, "Oclgrind") == 0;
     read_limits(L, device);
     device->parent = lcl_ref(parent);
     return device;
@@ -57,10 +56,6 @@ static void destroy(void *self) {
     free(device->extensions);
     lcl_unref(device->parent);
     lcl_unref(device->platform);
-}
-
-bool lcl_is_pocl(const struct lcl_device *device) {
-    return strcmp(device->platform->name, "Portable Computing Language") == 0;
 }
 
 bool lcl_has_extension(const struct lcl_device *device, const char *extension) {

@@ -19,7 +19,6 @@ struct lcl_device {
     size_t compute_units, max_group_size, max_item_sizes[3];
     size_t local_bytes, global_bytes, max_allocation, base_alignment;
     bool shares_host_memory, has_double;
-    bool flush_runs_commands; /* so a flush behind a closed gate would never return */
     /* PoCL-Remote, which ignores a sub-buffer's origin and the host's pitches in a rectangle. */
     bool is_remote;
 };
@@ -45,7 +44,10 @@ static inline bool lcl_is_cpu(const struct lcl_device *device) {
     return (device->type & (CL_DEVICE_TYPE_CPU | CL_DEVICE_TYPE_GPU)) == CL_DEVICE_TYPE_CPU;
 }
 
-bool lcl_is_pocl(const struct lcl_device *device);
+static inline bool lcl_runs_on(const struct lcl_device *device, enum lcl_driver driver) {
+    return device->platform->driver == driver;
+}
+
 bool lcl_has_extension(const struct lcl_device *device, const char *extension);
 
 /* Raises an error that names the feature and the device, unless `present`. */

@@ -16,6 +16,12 @@ unsigned lcl_parse_version(const char *text) {
     return (unsigned)(100 * major + (*end == '.' ? 10 * strtoul(end + 1, NULL, 10) : 0));
 }
 
+static enum lcl_driver driver_named(const char *name) {
+    if (strcmp(name, "Portable Computing Language") == 0) return LCL_POCL;
+    if (strcmp(name, "NVIDIA CUDA") == 0) return LCL_NVIDIA;
+    return strcmp(name, "Oclgrind") == 0 ? LCL_OCLGRIND : LCL_OTHER_DRIVER;
+}
+
 static void discover_devices(lua_State *L, struct lcl_platform *platform, struct lcl_list *found) {
     cl_uint count = 0;
     struct lcl_status status =
@@ -50,6 +56,7 @@ void lcl_discover(lua_State *L) {
             lcl_list_add(L, platforms, lcl_new(L, &lcl_platform_class, 0));
         platform->handle = handles[i];
         platform->name = lcl_copy_string(L, lcl_ask_string(L, query, platform, CL_PLATFORM_NAME));
+        platform->driver = driver_named(platform->name);
         platform->version =
             lcl_parse_version(lcl_ask_string(L, query, platform, CL_PLATFORM_VERSION));
         discover_devices(L, platform, devices);

@@ -58,7 +58,8 @@ void lcl_queue_replace(lua_State *L, struct lcl_queue *queue,
 }
 
 struct lcl_status lcl_queue_flush(struct lcl_queue *queue) {
-    if (!queue->unflushed || (queue->blocked && queue->device->flush_runs_commands))
+    /* Oclgrind runs commands inside the flush, which behind a closed gate would never return. */
+    if (!queue->unflushed || (queue->blocked && lcl_runs_on(queue->device, LCL_OCLGRIND)))
         return (struct lcl_status){CL_SUCCESS, NULL};
     struct lcl_status status = LCL_TRY(clFlush, queue->driver->queue);
     queue->unflushed = status.code != CL_SUCCESS;
