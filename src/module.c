@@ -20,6 +20,7 @@
 #define EXPORTED __attribute__((visibility("default")))
 
 static int clock_seconds(lua_State *L) {
+    lcl_refuse_surplus(L, "cl.clock", 0);
     lua_pushnumber(L, lcl_clock());
     return 1;
 }
@@ -42,7 +43,7 @@ static void register_classes(lua_State *L) {
 /* A module is made once for each lua_State, however often it is required. */
 static int open_once(lua_State *L, const char *name, lua_CFunction make) {
     if (lua_getfield(L, LUA_REGISTRYINDEX, name) != LUA_TNIL) return 1;
-    lcl_push_function(L, make, NULL, 0);
+    lcl_push_function(L, (struct lcl_function){NULL, make, 0}, 0);
     lua_call(L, 0, 1);
     lua_pushvalue(L, -1);
     lua_setfield(L, LUA_REGISTRYINDEX, name);
@@ -57,9 +58,37 @@ static int open_gl(lua_State *L) {
     return open_once(L, "opencl.core.gl", lcl_make_gl_module);
 }
 
+static const struct lcl_hint hints[] = {
+    {"get_platforms", "use cl.platforms()"},
+    {"get_devices", "use cl.devices()"},
+    {"create_some_context Context",
+     "a context is made when it is needed; for another, use cl.context"},
+    {"CommandQueue", "a queue is made when it is needed; for another, use cl.queue"},
+    {"Buffer", "use cl.buffer(type, data)"},
+    {"mem_flags", "use the option access of cl.buffer"},
+    {"Program", "use cl.program(source)"},
+    {"Kernel", "use program.kernels.name"},
+    {"Image create_image", "use cl.image"},
+    {"Sampler", "use cl.sampler"},
+    {"Pipe", "use cl.pipe"},
+    {"UserEvent", "use cl.user_event()"},
+    {"LocalMemory", "give a local parameter its count of elements"},
+    {"SVM SVMAllocation csvm_empty svm_empty", "use cl.svm"},
+    {"enqueue_copy", "use buffer:read, buffer:write or buffer:copy_to"},
+    {"enqueue_fill_buffer", "use buffer:fill"},
+    {"enqueue_map_buffer", "use buffer:map"},
+    {"enqueue_nd_range_kernel", "call the kernel, as kernel(range, ...)"},
+    {"enqueue_marker", "use cl.marker"},
+    {"enqueue_barrier", "use cl.barrier"},
+    {"wait_for_events", "use cl.wait"},
+    {"link_program", "use cl.link"},
+    {"device_type", "use a selector, as in cl.device \"gpu\""},
+    {0},
+};
+
 /* The public functions are in the field `api`; the rest serves the Lua layer. */
 static int make_core(lua_State *L) {
-    static const luaL_Reg *const public[] = {
+    static const struct lcl_function *const public[] = {
         lcl_wrapper_functions, lcl_type_functions,    lcl_struct_functions, lcl_platform_functions,
         lcl_device_functions,  lcl_context_functions, lcl_queue_functions,  lcl_scope_functions,
         lcl_event_functions,   lcl_budget_functions,  lcl_host_functions,   lcl_buffer_functions,
@@ -78,6 +107,8 @@ static int make_core(lua_State *L) {
     lua_setfield(L, -2, "open_array");
     lua_pushcfunction(L, open_gl);
     lua_setfield(L, -2, "open_gl");
+    lua_pushcfunction(L, lcl_refuse_surplus_in_lua);
+    lua_setfield(L, -2, "refuse_surplus");
     lcl_set_functions(L, lcl_notify_functions, NULL);
     lcl_set_functions(L, lcl_recorder_functions, NULL);
     lua_newtable(L);
@@ -86,6 +117,7 @@ static int make_core(lua_State *L) {
     lua_setfield(L, -2, "clock");
     lua_pushlightuserdata(L, NULL);
     lua_setfield(L, -2, "null");
+    lcl_set_module_hints(L, "opencl", hints);
     lua_setfield(L, -2, "api");
     return 1;
 }

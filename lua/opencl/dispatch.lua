@@ -9,7 +9,8 @@ local first, last = 1, 0
 ---Runs the callbacks of the events that are done, without waiting.
 ---@return integer ran
 ---@return integer waiting
-return function()
+return function(...)
+  core.refuse_surplus("cl.dispatch", 0, ...)
   local found, waiting = core.take_ready_callbacks()
   table.move(found, 1, #found, last + 1, ready)
   last = last + #found

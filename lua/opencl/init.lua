@@ -3,7 +3,7 @@
 local core = require "opencl.core"
 local state = require "opencl.state"
 
-local cl = {_VERSION = "luaopencl scm"}
+local cl = setmetatable({_VERSION = "luaopencl scm"}, getmetatable(core.api))
 for name, value in pairs(core.api) do cl[name] = value end
 
 cl.with = state.with

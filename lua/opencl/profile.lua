@@ -119,7 +119,8 @@ end
 
 ---Writes the records as Chrome trace JSON, which Perfetto opens.
 ---@param path string
-function Report:save_trace(path)
+function Report:save_trace(path, ...)
+  core.refuse_surplus("report:save_trace", 2, self, path, ...)
   if getmetatable(self) ~= Report then
     error("report:save_trace: self: expected a report; call it with a colon", 2)
   elseif type(path) ~= "string" or path:find "\0" then

@@ -44,7 +44,8 @@ end
 ---Puts a queue, context or device in force, until the result is closed.
 ---@param wanted any
 ---@return opencl.Restorer
-function state.use(wanted)
+function state.use(wanted, ...)
+  core.refuse_surplus("cl.use", 1, wanted, ...)
   local restorer = enter("cl.use", wanted)
   return restorer
 end

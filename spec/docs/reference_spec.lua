@@ -27,20 +27,6 @@ local function defined(class, members)
   return members
 end
 
--- A class's __index holds its table of methods and fields: see src/base/metatable.c.
-local function classes_in_c()
-  local classes = {}
-  for _, metatable in pairs(debug.getregistry()) do
-    local name = type(metatable) == "table" and rawget(metatable, "__gc")
-      and tostring(rawget(metatable, "__name")):match "^opencl%.(%a+)$"
-    if name then
-      classes["opencl." .. name:gsub("^.", string.upper)] =
-        select(2, debug.getupvalue(metatable.__index, 4))
-    end
-  end
-  return classes
-end
-
 describe("the editor definitions", function()
   it("are all read for the reference", function()
     local listed = support.list(#definitions.files, function(i)
@@ -64,7 +50,7 @@ describe("the editor definitions", function()
 
   it("have exactly the fields and methods of every class", function()
     require "opencl.array"
-    local classes = classes_in_c()
+    local classes = support.classes()
     assert.truthy(classes["opencl.Buffer"] and classes["opencl.Array"])
     for class, members in pairs(classes) do
       assert.same({[class] = sorted_keys(members)}, {[class] = sorted_keys(defined(class, {}))})

@@ -79,6 +79,7 @@ local written = {
   ["array:reshape"] = "new_shape",
   ["array:transpose"] = "?axes",
   ["array:astype"] = "dtype",
+  ["array:log array:atan"] = "?operand",
   ["array:sum array:prod array:mean array:var array:std array:any array:all"] = AXIS,
   ["array:min array:max array:argmin array:argmax"] = AXIS,
   ["array:cumsum array:sort array:argsort"] = "?axis",

@@ -16,6 +16,7 @@
 --   support.needs(feature)               makes the spec pending if the device lacks it (needs.lua)
 --   support.has(feature)                 whether it has it
 --   support.needs_module(name)           the module, or makes the spec pending
+--   support.classes()                    each class in C, by name, as a table of its members
 --   support.layer()                      the test layer (layer/control.c), or pending
 --   support.folder()                     a scratch folder for `<close>`: .path, :write(name, text)
 --   support.read_file(path)
@@ -112,6 +113,20 @@ function support.list(n, fn)
     list[i] = fn(i)
   end
   return list
+end
+
+-- A class's __index holds its table of methods and fields: see src/base/metatable.c.
+function support.classes()
+  local classes = {}
+  for _, metatable in pairs(debug.getregistry()) do
+    local name = type(metatable) == "table" and rawget(metatable, "__gc")
+      and tostring(rawget(metatable, "__name")):match "^opencl%.(%a+)$"
+    if name then
+      classes["opencl." .. name:gsub("^.", string.upper)] =
+        select(2, debug.getupvalue(metatable.__index, 5))
+    end
+  end
+  return classes
 end
 
 -- SplitMix64, so that a seed means the same whatever else has drawn from math.random.

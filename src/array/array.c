@@ -206,11 +206,11 @@ static void push_buffer(lua_State *L, void *self) {
     lcl_push(L, range);
 }
 
-static const luaL_Reg metamethods[] = {{"__len", length},
-                                       {"__newindex", lcl_array_newindex},
-                                       {"__lt", refuse_order},
-                                       {"__le", refuse_order},
-                                       {NULL, NULL}};
+static const struct lcl_function metamethods[] = {{"__len", length, 2},
+                                                  {"__newindex", lcl_array_newindex, 3},
+                                                  {"__lt", refuse_order, 2},
+                                                  {"__le", refuse_order, 2},
+                                                  {0}};
 
 static const struct lcl_field fields[] = {
     {"shape", .push = push_shape},
@@ -225,8 +225,15 @@ static const struct lcl_field fields[] = {
 static const struct lcl_operand_hooks operand_hooks = {locate, exchange};
 
 static const struct lcl_face face = {
-    "array",          .weight = LCL_KIB / 2, .metamethods = metamethods,
-    .fields = fields, .transient = true,     .describe = lcl_array_describe,
-    .check = check,   .index = get_item,     .operand = &operand_hooks,
+    "array",
+    .weight = LCL_KIB / 2,
+    .metamethods = metamethods,
+    .fields = fields,
+    .hints = lcl_array_hints,
+    .transient = true,
+    .describe = lcl_array_describe,
+    .check = check,
+    .index = get_item,
+    .operand = &operand_hooks,
 };
 const struct lcl_class lcl_array_class = {sizeof(struct lcl_array), destroy, &face};

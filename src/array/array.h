@@ -18,6 +18,7 @@ struct lcl_array {
 };
 
 extern const struct lcl_class lcl_array_class;
+extern const struct lcl_hint lcl_array_hints[];
 
 static inline struct lcl_array *lcl_check_array(lua_State *L, int index, const char *what) {
     return lcl_check(L, index, &lcl_array_class, what);
@@ -70,7 +71,7 @@ const char *lcl_array_describe(lua_State *L, void *self);
 /* In elementwise.c: stores the operators in one table, and the named functions in another. */
 void lcl_open_operations(lua_State *L, int metatable, int functions);
 
-extern const luaL_Reg lcl_make_functions[], lcl_view_functions[], lcl_look_functions[],
+extern const struct lcl_function lcl_make_functions[], lcl_view_functions[], lcl_look_functions[],
     lcl_change_functions[], lcl_elementwise_functions[], lcl_custom_functions[];
 
 #endif

@@ -2,6 +2,7 @@
 #include "array/array.h"
 
 #include "base/arguments.h"
+#include "base/call.h"
 #include "base/metatable.h"
 
 /* Whether the view is every byte of memory that only arrays know, and that may so be exchanged. */
@@ -50,7 +51,7 @@ static int write_at(lua_State *L, struct lcl_array *array, int positions) {
 
 static int set(lua_State *L) {
     struct lcl_array *array = lcl_self(L, &lcl_array_class);
-    if (lua_gettop(L) - 2 != (int)array->shape.rank)
+    if (lcl_count_arguments(L, 2 + (int)array->shape.rank) - 2 != (int)array->shape.rank)
         lcl_error(L, "shape %s takes %u indices and a value, and got %d arguments",
                   lcl_show_shape(L, &array->shape), array->shape.rank, lua_gettop(L) - 1);
     return write_at(L, array, (int)array->shape.rank);
@@ -69,5 +70,5 @@ static int eval(lua_State *L) {
     return 1;
 }
 
-const luaL_Reg lcl_change_functions[] = {
-    {"assign", assign}, {"set", set}, {"eval", eval}, {NULL, NULL}};
+const struct lcl_function lcl_change_functions[] = {
+    {"assign", assign, 2}, {"set", set, LCL_VARIADIC}, {"eval", eval, 1}, {0}};

@@ -67,4 +67,4 @@ static int map(lua_State *L) {
     return lcl_push_node(L, context, node);
 }
 
-const luaL_Reg lcl_custom_functions[] = {{"map", map}, {NULL, NULL}};
+const struct lcl_function lcl_custom_functions[] = {{"map", map, 3}, {0}};

@@ -23,22 +23,40 @@ static struct lcl_context *check_terms(lua_State *L, struct lcl_term *terms, uns
     return context ? context : lcl_current_queue(L)->context;
 }
 
-/* Upvalue 2 is the operation. */
-static int operate(lua_State *L) {
-    const struct lcl_operation *operation = lua_touserdata(L, lua_upvalueindex(2));
+static int push_operation(lua_State *L, const struct lcl_operation *operation) {
     struct lcl_term terms[3];
     struct lcl_context *context = check_terms(L, terms, operation->arity);
     return lcl_push_node(L, context, lcl_apply_terms(L, context, operation, terms));
 }
 
+/* Upvalue 2 is the operation. */
+static int operate(lua_State *L) {
+    return push_operation(L, lua_touserdata(L, lua_upvalueindex(2)));
+}
+
 void lcl_open_operations(lua_State *L, int metatable, int functions) {
     for (const struct lcl_operation *operation = lcl_operations; operation->name; operation++) {
         bool is_operator = operation <= &lcl_operations[LCL_SHIFT_RIGHT];
+        /* Lua gives a unary operator its operand twice. */
+        struct lcl_function function = {NULL, operate, is_operator ? 2 : (int)operation->arity};
+        if (!is_operator) function.name = lcl_format(L, "array.%s", operation->name);
         lua_pushlightuserdata(L, (void *)operation);
-        lcl_push_function(L, operate,
-                          is_operator ? NULL : lcl_format(L, "array.%s", operation->name), 1);
+        lcl_push_function(L, function, 1);
         lua_setfield(L, is_operator ? metatable : functions, operation->name);
     }
+}
+
+/* These two take the place of their rows' functions, to take a second operand as Lua's do. */
+static int arc_tangent(lua_State *L) {
+    return push_operation(L, &lcl_operations[lua_isnoneornil(L, 2) ? LCL_ATAN : LCL_ATAN2]);
+}
+
+static int logarithm(lua_State *L) {
+    if (lua_isnoneornil(L, 2)) return push_operation(L, &lcl_operations[LCL_LOG]);
+    lua_Number base = lua_type(L, 2) == LUA_TNUMBER ? lua_tonumber(L, 2) : 0;
+    return push_operation(L, base == 2    ? &lcl_operations[LCL_LOG2]
+                             : base == 10 ? &lcl_operations[LCL_LOG10]
+                                          : &lcl_logarithm_to_base);
 }
 
 /* A bound that is nil, or an integer beyond the array's type on its own side, changes nothing. */
@@ -77,5 +95,6 @@ static int copy(lua_State *L) {
     return lcl_push_node(L, array->context, lcl_array_node(L, array));
 }
 
-const luaL_Reg lcl_elementwise_functions[] = {
-    {"clamp", clamp}, {"astype", astype}, {"copy", copy}, {NULL, NULL}};
+const struct lcl_function lcl_elementwise_functions[] = {
+    {"clamp", clamp, 3},      {"astype", astype, 2}, {"copy", copy, 1},
+    {"atan", arc_tangent, 2}, {"log", logarithm, 2}, {0}};

@@ -2,6 +2,7 @@
 #include "array/array.h"
 
 #include "base/arguments.h"
+#include "base/call.h"
 #include "base/scratch.h"
 
 #include <math.h>
@@ -21,7 +22,7 @@ void lcl_push_element_at(lua_State *L, struct lcl_queue *queue, const struct lcl
 
 static int get(lua_State *L) {
     struct lcl_array *array = lcl_self(L, &lcl_array_class);
-    int given = lua_gettop(L) - 1;
+    int given = lcl_count_arguments(L, 1 + (int)array->shape.rank) - 1;
     if (given != (int)array->shape.rank)
         lcl_error(L, "shape %s takes %u indices, and got %d", lcl_show_shape(L, &array->shape),
                   array->shape.rank, given);
@@ -176,4 +177,5 @@ const char *lcl_array_describe(lua_State *L, void *self) {
     return printer.out->data;
 }
 
-const luaL_Reg lcl_look_functions[] = {{"get", get}, {"totable", to_table}, {NULL, NULL}};
+const struct lcl_function lcl_look_functions[] = {
+    {"get", get, LCL_VARIADIC}, {"totable", to_table, 1}, {0}};

@@ -2,6 +2,7 @@
 #include "array/array.h"
 
 #include "base/arguments.h"
+#include "base/call.h"
 #include "base/scratch.h"
 #include "memory/host.h"
 #include "runtime/scope.h"
@@ -31,11 +32,11 @@ static char *pack_nested(lua_State *L, const struct lcl_view *view, unsigned axi
                          const struct lcl_path *path) {
     size_t count = view->shape.length[axis];
     bool innermost = axis + 1 == view->shape.rank;
-    if (!lua_istable(L, -1) || luaL_len(L, -1) != (lua_Integer)count)
+    lua_Integer length = lua_istable(L, -1) ? lcl_check_row(L, -1, count, path) : -1;
+    if (length != (lua_Integer)count)
         lcl_error(L, "%s: the data has shape %s, so expected a table of %zu items, got %s",
                   lcl_show_path(L, path), lcl_show_shape(L, &view->shape), count,
-                  lua_istable(L, -1) ? lcl_format(L, "one of %lld", luaL_len(L, -1))
-                                     : lcl_show(L, -1));
+                  length < 0 ? lcl_show(L, -1) : lcl_format(L, "one of %lld", length));
     if (innermost && view->type != LCL_BOOL) {
         lcl_pack_list(L, -1, lcl_stored_type(view->type), out, count, path);
         return out + count * lcl_dtype_size(view->type);
@@ -76,8 +77,9 @@ struct lcl_context *lcl_maker_context(lua_State *L, int index) {
 }
 
 static int new_array(lua_State *L) {
-    bool has_shape = !lua_isnoneornil(L, 3) && !lcl_is_option_table(L, 3);
-    struct lcl_context *context = lcl_maker_context(L, lcl_is_option_table(L, 3) ? 3 : 4);
+    if (lcl_is_option_table(L, 3)) lcl_shift_options(L, 3);
+    bool has_shape = !lua_isnoneornil(L, 3);
+    struct lcl_context *context = lcl_maker_context(L, 4);
     enum lcl_scalar type = lcl_check_dtype(L, 1, context);
     struct lcl_view view = lcl_upload_data(L, 2, lcl_queue_for(L, context), type);
     struct lcl_shape shape = has_shape ? lcl_check_new_shape(L, 3, &view.shape) : view.shape;
@@ -198,10 +200,11 @@ static struct lcl_node *integer_range(lua_State *L, struct lcl_context *context,
 }
 
 static int range(lua_State *L) {
-    struct lcl_context *context = lcl_maker_context(L, lua_istable(L, 4) ? 4 : 5);
+    if (lua_istable(L, 4)) lcl_shift_options(L, 4);
+    struct lcl_context *context = lcl_maker_context(L, 5);
     enum lcl_scalar type = lcl_check_dtype(L, 1, context);
     lua_settop(L, 4);
-    if (lua_isnil(L, 4) || lua_istable(L, 4)) {
+    if (lua_isnil(L, 4)) {
         lua_pushinteger(L, 1);
         lua_replace(L, 4);
     }
@@ -262,7 +265,7 @@ static int wrap(lua_State *L) {
     return lcl_push_view(L, buffer->root, &view);
 }
 
-const luaL_Reg lcl_make_functions[] = {
-    {"new", new_array}, {"zeros", zeros},       {"ones", ones}, {"full", full},
-    {"range", range},   {"linspace", linspace}, {"wrap", wrap}, {NULL, NULL},
+const struct lcl_function lcl_make_functions[] = {
+    {"new", new_array, 4}, {"zeros", zeros, 3},       {"ones", ones, 3}, {"full", full, 4},
+    {"range", range, 5},   {"linspace", linspace, 5}, {"wrap", wrap, 2}, {0},
 };

@@ -6,11 +6,11 @@
 #include "base/metatable.h"
 
 int lcl_make_array_module(lua_State *L) {
-    static const luaL_Reg *const makers[] = {lcl_make_functions, lcl_custom_functions,
-                                             LCL_ALGORITHM_MAKERS};
-    static const luaL_Reg *const methods[] = {lcl_view_functions, lcl_look_functions,
-                                              lcl_change_functions, lcl_elementwise_functions,
-                                              LCL_ALGORITHM_METHODS};
+    static const struct lcl_function *const makers[] = {lcl_make_functions, lcl_custom_functions,
+                                                        LCL_ALGORITHM_MAKERS};
+    static const struct lcl_function *const methods[] = {
+        lcl_view_functions, lcl_look_functions, lcl_change_functions, lcl_elementwise_functions,
+        LCL_ALGORITHM_METHODS};
     enum { MEMBERS = 1, METATABLE, MODULE };
     lua_settop(L, 0);
     lcl_register(L, &lcl_array_class);
@@ -29,6 +29,7 @@ int lcl_make_array_module(lua_State *L) {
     lua_setfield(L, MODULE, "release");
     lua_getfield(L, MEMBERS, "info");
     lua_setfield(L, MODULE, "info");
+    lcl_set_module_hints(L, "opencl.array", lcl_array_hints);
     lcl_open_random(L);
     return 1;
 }

@@ -129,6 +129,11 @@ const struct lcl_operation lcl_operations[] = {
     [LCL_SQRT] = FUNCTION("sqrt", 1, LCL_REAL, 4, "$r = sqrt($a);"),
     [LCL_FLOOR] = ROUNDING("floor", "floor"),
     [LCL_FMA] = MATH3("fma"),
+    [LCL_LOG] = MATH("log"),
+    [LCL_LOG2] = MATH("log2"),
+    [LCL_LOG10] = MATH("log10"),
+    [LCL_ATAN] = MATH("atan"),
+    [LCL_ATAN2] = MATH2("atan2", LCL_DEAR_COST),
     FUNCTION("abs", 1, LCL_KEEPS, 1, "$r = fabs($a);",
              .for_signed = "$r = $a < ($T)0 ? " NEGATED " : $a;", .for_unsigned = "$r = $a;"),
     FUNCTION("sign", 1, LCL_NUMERIC, 1,
@@ -148,9 +153,6 @@ const struct lcl_operation lcl_operations[] = {
     MATH("exp2"),
     MATH("exp10"),
     MATH("expm1"),
-    MATH("log"),
-    MATH("log2"),
-    MATH("log10"),
     MATH("log1p"),
     MATH("logb"),
     ANGULAR("sin", "$a * (1.0f - $a * $a * 0.16666667f)"),
@@ -158,7 +160,6 @@ const struct lcl_operation lcl_operations[] = {
     ANGULAR("tan", "$a * (1.0f + $a * $a * 0.33333334f)"),
     MATH("asin"),
     MATH("acos"),
-    MATH("atan"),
     MATH("sinh"),
     MATH("cosh"),
     MATH("tanh"),
@@ -177,7 +178,6 @@ const struct lcl_operation lcl_operations[] = {
     MATH("lgamma"),
     FUNCTION("pow", 2, LCL_REAL, 2 * LCL_DEAR_COST, POWER("pow")),
     FUNCTION("powr", 2, LCL_REAL, 2 * LCL_DEAR_COST, POWER("powr")),
-    MATH2("atan2", LCL_DEAR_COST),
     MATH2("atan2pi", LCL_DEAR_COST),
     MATH2("hypot", LCL_DEAR_COST),
     FUNCTION("fmod", 2, LCL_REAL, LCL_DEAR_COST, "$r = fmod($a, $b);",
@@ -206,6 +206,9 @@ const struct lcl_operation lcl_operations[] = {
     COUNT("clz"),
     {0},
 };
+
+const struct lcl_operation lcl_logarithm_to_base =
+    FUNCTION("log", 2, LCL_REAL, 2 * LCL_DEAR_COST, "$r = log($a) / log($b);");
 
 const struct lcl_operation lcl_conversion = {"astype",  NULL, 1,
                                              LCL_KEEPS, 1,    .for_signed = "$r = convert_$R($a);"};

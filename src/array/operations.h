@@ -59,10 +59,17 @@ enum lcl_operator {
     LCL_SQRT,
     LCL_FLOOR,
     LCL_FMA,
+    LCL_LOG,
+    LCL_LOG2,
+    LCL_LOG10,
+    LCL_ATAN,
+    LCL_ATAN2,
 };
 
 /* Ends with a NULL name. Those up to LCL_SHIFT_RIGHT are named after their metamethods. */
 extern const struct lcl_operation lcl_operations[];
+
+extern const struct lcl_operation lcl_logarithm_to_base;
 
 /* Converts from the type worked in to the result's. */
 extern const struct lcl_operation lcl_conversion;

@@ -2,6 +2,7 @@
 #include "array/array.h"
 
 #include "base/arguments.h"
+#include "base/call.h"
 #include "base/scratch.h"
 
 #include <stdlib.h>
@@ -37,7 +38,7 @@ static void narrow(lua_State *L, struct lcl_view *view, unsigned axis, int numbe
 
 static int slice(lua_State *L) {
     struct lcl_array *array = lcl_self(L, &lcl_array_class);
-    int given = lua_gettop(L) - 1;
+    int given = lcl_count_arguments(L, 1 + (int)array->shape.rank) - 1;
     if (given > (int)array->shape.rank)
         lcl_error(L, "got %d indices for shape %s, which has %u axes", given,
                   lcl_show_shape(L, &array->shape), array->shape.rank);
@@ -123,5 +124,5 @@ static int transpose(lua_State *L) {
     return lcl_push_view(L, array->memory, &turned);
 }
 
-const luaL_Reg lcl_view_functions[] = {
-    {"slice", slice}, {"reshape", reshape}, {"transpose", transpose}, {NULL, NULL}};
+const struct lcl_function lcl_view_functions[] = {
+    {"slice", slice, LCL_VARIADIC}, {"reshape", reshape, 2}, {"transpose", transpose, 2}, {0}};

@@ -1,6 +1,7 @@
 #include "base/arguments.h"
 
 #include "base/error.h"
+#include "base/lists.h"
 #include "base/scratch.h"
 #include "base/wrapper.h"
 
@@ -77,6 +78,8 @@ size_t lcl_check_list(lua_State *L, int index, const char *what, size_t limit) {
     lua_Integer length = luaL_len(L, index);
     if (length < 0 || (size_t)length > limit)
         lcl_error(L, "%s: the list has %lld items, and the limit is %zu", what, length, limit);
+    const char *flaw = lcl_list_flaw(L, index, length);
+    if (flaw) lcl_error(L, "%s: %s", what, flaw);
     return (size_t)length;
 }
 
@@ -86,6 +89,8 @@ unsigned lcl_check_triple(lua_State *L, int index, const char *what, size_t low,
         return 1;
     }
     lua_Integer count = luaL_len(L, index);
+    const char *flaw = count ? lcl_list_flaw(L, index, count) : NULL;
+    if (flaw) lcl_error(L, "%s: %s", what, flaw);
     if (count < 1 || count > 3)
         lcl_error(L, "%s: expected 1 to 3 dimensions, got %lld", what, count);
     for (lua_Integer i = 0; i < count; i++) {
@@ -141,6 +146,9 @@ int lcl_check_keys(lua_State *L, int index, const char *const keys[], unsigned p
     for (lua_pushnil(L); lua_next(L, index);) {
         lua_pop(L, 1);
         if (is_key(L, -1, keys, positional)) continue;
+        if (lua_type(L, -1) == LUA_TNUMBER && positional)
+            lcl_error(L, "the table has an entry at %s, and its positions run from 1 to %u",
+                      lcl_show(L, -1), positional);
         struct lcl_text *valid = lcl_text_new(L);
         while (*keys) lcl_text_list(L, valid, *keys++);
         const char *key = lua_type(L, -1) == LUA_TSTRING ? lua_tostring(L, -1) : lcl_show(L, -1);

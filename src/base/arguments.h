@@ -35,7 +35,7 @@ const char *lcl_check_text(lua_State *L, int index, const char *what);
 /* An identifier of OpenCL C. */
 const char *lcl_check_identifier(lua_State *L, int index, const char *what);
 
-/* The length of the list at `index`, which may not pass `limit`. */
+/* The length of the list at `index`, which may not pass `limit` or have items beyond it. */
 size_t lcl_check_list(lua_State *L, int index, const char *what, size_t limit);
 
 /* Reads a number, or a list of one to three, each at least `low`. Returns how many there were. */

@@ -1,22 +1,74 @@
 #include "base/call.h"
+#include "base/error.h"
 
+#include <stdio.h>
 #include <string.h>
 
 bool lcl_forked;
 
 static const char state_key;
 
-enum { STATE = 1, FUNCTION, NAME };
+enum { STATE = 1, FUNCTION, NAME, MOST_ARGUMENTS };
+
+int lcl_count_arguments(lua_State *L, int most) {
+    int count = lua_gettop(L);
+    for (; count > most && lua_isnil(L, count); count--) lua_pop(L, 1);
+    return count;
+}
+
+/* The caller is `level` calls up. A method's `self` is counted only if it stands in the brackets.
+ */
+static void refuse_surplus(lua_State *L, int level, const char *prefix, int most) {
+    int count = lcl_count_arguments(L, most);
+    if (count <= most) return;
+    lua_Debug call;
+    int self = most > 0 && lua_getstack(L, level - 1, &call) && lua_getinfo(L, "n", &call) &&
+               strcmp(call.namewhat, "method") == 0;
+    luaL_where(L, level);
+    lua_pushfstring(L, "%stoo many arguments: it takes at most %d, and got %d", prefix, most - self,
+                    count - self);
+    lua_concat(L, 2);
+    lua_error(L);
+}
+
+void lcl_refuse_surplus(lua_State *L, const char *name, int most) {
+    if (lcl_count_arguments(L, most) <= most) return;
+    char prefix[64];
+    (void)snprintf(prefix, sizeof prefix, "%s: ", name);
+    refuse_surplus(L, 1, prefix, most);
+}
+
+int lcl_refuse_surplus_in_lua(lua_State *L) {
+    char prefix[64];
+    (void)snprintf(prefix, sizeof prefix, "%s: ", luaL_checkstring(L, 1));
+    int most = (int)luaL_checkinteger(L, 2);
+    lua_remove(L, 1);
+    lua_remove(L, 1);
+    refuse_surplus(L, 2, prefix, most);
+    return 0;
+}
+
+void lcl_shift_options(lua_State *L, int index) {
+    if (lcl_count_arguments(L, index) > index)
+        lcl_error(L, "too many arguments: the options come last");
+    lua_pushnil(L);
+    lua_insert(L, index);
+}
 
 int lcl_guard(lua_State *L) {
     struct lcl_state *state = lcl_state(L);
     if (!lcl_usable(state))
         return luaL_error(L, state->closed ? "opencl has shut down"
                                            : "OpenCL cannot be used in a forked child process");
+    int count = lua_gettop(L), most = (int)lua_tointeger(L, lua_upvalueindex(MOST_ARGUMENTS));
+    if (count > most) {
+        refuse_surplus(L, 1, lua_tostring(L, lua_upvalueindex(NAME)), most);
+        count = most;
+    }
     size_t pins = state->pins.count;
     lua_pushvalue(L, lua_upvalueindex(FUNCTION));
     lua_insert(L, 1);
-    int status = lua_pcall(L, lua_gettop(L) - 1, LUA_MULTRET, 0);
+    int status = lua_pcall(L, count, LUA_MULTRET, 0);
     lcl_list_truncate(&state->pins, pins);
     if (status == LUA_OK) return lua_gettop(L);
     if (status == LUA_ERRRUN && lua_type(L, -1) == LUA_TSTRING) {
@@ -32,20 +84,23 @@ void lcl_push_state(lua_State *L) {
     lua_rawgetp(L, LUA_REGISTRYINDEX, &state_key);
 }
 
-void lcl_push_function(lua_State *L, lua_CFunction function, const char *name, int upvalues) {
+void lcl_push_function(lua_State *L, struct lcl_function function, int upvalues) {
     lcl_push_state(L);
     lua_insert(L, -upvalues - 1);
-    lua_pushcclosure(L, function, upvalues + 1);
+    lua_pushcclosure(L, function.function, upvalues + 1);
     lcl_push_state(L);
     lua_insert(L, -2);
-    lua_pushfstring(L, name ? "%s: " : "", name);
-    lua_pushcclosure(L, lcl_guard, NAME);
+    lua_pushfstring(L, function.name ? "%s: " : "", function.name);
+    lua_pushinteger(L, function.most_arguments);
+    lua_pushcclosure(L, lcl_guard, LCL_GUARD_UPVALUES);
 }
 
-void lcl_set_functions(lua_State *L, const luaL_Reg *functions, const char *prefix) {
+void lcl_set_functions(lua_State *L, const struct lcl_function *functions, const char *prefix) {
     for (; functions && functions->name; functions++) {
-        const char *name = lua_pushfstring(L, "%s%s", prefix ? prefix : "", functions->name);
-        lcl_push_function(L, functions->func, prefix ? name : NULL, 0);
+        struct lcl_function named = *functions;
+        named.name =
+            prefix ? lua_pushfstring(L, "%s%s", prefix, named.name) : lua_pushstring(L, NULL);
+        lcl_push_function(L, named, 0);
         lua_setfield(L, -3, functions->name);
         lua_pop(L, 1);
     }
@@ -53,7 +108,7 @@ void lcl_set_functions(lua_State *L, const luaL_Reg *functions, const char *pref
 
 /* Stands in for the guard, and is a plain function so that pushing it cannot fail. */
 static int run_guarded(lua_State *L) {
-    lcl_push_function(L, lua_tocfunction(L, 1), NULL, 0);
+    lcl_push_function(L, (struct lcl_function){NULL, lua_tocfunction(L, 1), 1}, 0);
     lua_insert(L, 2);
     lua_call(L, 1, 0);
     return 0;

@@ -1,5 +1,5 @@
 /* The guard that every call from Lua passes: it drops the call's pins, puts errors at the caller's
- * line, and refuses calls after shutdown or in a forked child. */
+ * line, and refuses arguments too many, and calls after shutdown or in a forked child. */
 #ifndef LCL_BASE_CALL_H
 #define LCL_BASE_CALL_H
 
@@ -12,16 +12,29 @@ static inline bool lcl_usable(const struct lcl_state *state) {
     return !state->closed && !lcl_forked;
 }
 
-/* Pushes `function` behind the guard. It takes `upvalues` values from the stack, which become its
- * upvalues from 2 on. `name`, if not NULL, starts its error messages. */
-void lcl_push_function(lua_State *L, lua_CFunction function, const char *name, int upvalues);
+/* Pushes the function behind the guard. It takes `upvalues` values from the stack, which become its
+ * upvalues from 2 on. Its name, if not NULL, starts its error messages. */
+void lcl_push_function(lua_State *L, struct lcl_function function, int upvalues);
 
 /* Stores guarded functions in the table on top, named in errors as `prefix` and their key. */
-void lcl_set_functions(lua_State *L, const luaL_Reg *functions, const char *prefix);
+void lcl_set_functions(lua_State *L, const struct lcl_function *functions, const char *prefix);
 
-/* For a fast path in front of a guard: runs the guard's work, given the same three upvalues (the
- * state, the function and its name). */
+/* For a fast path in front of a guard: runs the guard's work, given the same upvalues. */
+enum { LCL_GUARD_UPVALUES = 4 };
 int lcl_guard(lua_State *L);
+
+/* The guard's check of the arguments, for a function that has no guard. `name` starts the error. */
+void lcl_refuse_surplus(lua_State *L, const char *name, int most);
+
+/* The same for functions in Lua, which call it as (name, most, ...). */
+int lcl_refuse_surplus_in_lua(lua_State *L);
+
+/* Drops the nils at the end of the arguments, as far as `most` are left. Returns how many are. */
+int lcl_count_arguments(lua_State *L, int most);
+
+/* For options that may stand at `index`, in place of the optional argument before them: moves them
+ * up, and refuses anything after them. */
+void lcl_shift_options(lua_State *L, int index);
 
 /* Runs `function` with `data` as a light userdata argument, and ignores any error. This is how a
  * destructor, which has no lua_State and may not raise, uses code that needs one. */

@@ -9,6 +9,7 @@
 #include <lauxlib.h>
 #include <lua.h>
 
+#include <limits.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -23,6 +24,16 @@
 #define LCL_KIB ((size_t)1 << 10)
 #define LCL_MIB ((size_t)1 << 20)
 #define LCL_PRINTF(format_at) __attribute__((format(printf, format_at, (format_at) + 1)))
+
+/* A function as Lua sees it. Tables of these end with a NULL name. */
+struct lcl_function {
+    const char *name;
+    lua_CFunction function;
+    int most_arguments; /* with `self`, and with what Lua passes to a metamethod */
+};
+
+/* For a function that counts its arguments itself. */
+#define LCL_VARIADIC INT_MAX
 
 static inline size_t lcl_divide_up(size_t value, size_t step) {
     return value / step + (value % step != 0);

@@ -7,8 +7,8 @@
 
 #include <string.h>
 
-/* The upvalues of a fast path: the guard's three, then the class's members. */
-enum { MEMBERS = 4 };
+/* The upvalues of a fast path: the guard's, then the class's members. */
+enum { MEMBERS = LCL_GUARD_UPVALUES + 1 };
 
 static int close_first(lua_State *L, bool released) {
     const struct lcl_state *state = lcl_state(L);
@@ -21,7 +21,12 @@ static int close_first(lua_State *L, bool released) {
     return 0;
 }
 
+static int close_variable(lua_State *L) {
+    return close_first(L, true);
+}
+
 static int release(lua_State *L) {
+    lcl_refuse_surplus(L, "release", 1);
     return close_first(L, true);
 }
 
@@ -46,6 +51,9 @@ static int info(lua_State *L) {
     struct lcl_object *object = lcl_check(L, 1, NULL, "self");
     const struct lcl_face *face = object->class->face;
     lua_settop(L, 2);
+    const struct lcl_object *device = lcl_test(L, 2, NULL, "device");
+    if (device ? strcmp(device->class->face->name, "device") != 0 : !lua_isnil(L, 2))
+        lcl_expected(L, 2, "device", "a device");
     lua_newtable(L);
     for (const struct lcl_field *field = face->fields; field->name; field++) {
         if (field->unlisted) continue;
@@ -56,30 +64,17 @@ static int info(lua_State *L) {
     return 1;
 }
 
-static size_t edit_distance(const char *a, const char *b) {
-    enum { LONGEST = 63 };
-    size_t row[LONGEST + 1], width = strnlen(b, LONGEST);
-    for (size_t j = 0; j <= width; j++) row[j] = j;
-    for (size_t i = 0; a[i] && i < LONGEST; i++) {
-        size_t diagonal = row[0]++;
-        for (size_t j = 1; j <= width; j++) {
-            size_t changed = diagonal + (a[i] != b[j - 1]);
-            diagonal = row[j];
-            row[j] = LCL_MIN(changed, LCL_MIN(row[j], row[j - 1]) + 1);
-        }
-    }
-    return row[width];
-}
-
-_Noreturn static void no_such_member(lua_State *L, const char *name, int members) {
+_Noreturn static void no_such_member(lua_State *L, const struct lcl_class *class, int members) {
     if (lua_type(L, 2) != LUA_TSTRING)
         lcl_error(L, "cannot index %s with %s", lcl_show(L, 1), lcl_show(L, 2));
-    const char *key = lua_tostring(L, 2), *nearest = "";
-    for (lua_pushnil(L); lua_next(L, members); lua_pop(L, 1)) {
-        const char *member = lua_tostring(L, -2);
-        if (!*nearest || edit_distance(key, member) < edit_distance(key, nearest)) nearest = member;
-    }
-    lcl_error(L, "%s has no field '%.60s'; the nearest is '%s'", name, key, nearest);
+    const struct lcl_face *face = class->face;
+    const char *key = lua_tostring(L, 2);
+    const char *advice = face->advise ? face->advise(L, lcl_self(L, class), key) : NULL;
+    if (!advice) advice = lcl_find_hint(face->hints, key);
+    const char *meant = advice ? NULL : lcl_find_misspelt(L, members, key);
+    if (meant) advice = lcl_format(L, "did you mean '%s'?", meant);
+    lcl_error(L, "%s has no field '%.60s'%s%s", face->name, key, advice ? "; " : "",
+              advice ? advice : "");
 }
 
 /* Upvalue 2 is the class, and 3 its members: methods, and fields as pointers to their rows. */
@@ -93,7 +88,7 @@ static int index_slowly(lua_State *L) {
     lua_pushvalue(L, 2);
     lua_rawget(L, lua_upvalueindex(3));
     const struct lcl_field *field = lua_touserdata(L, -1);
-    if (!field) no_such_member(L, class->face->name, lua_upvalueindex(3));
+    if (!field) no_such_member(L, class, lua_upvalueindex(3));
     void *self = lcl_check(L, 1, class, field->name);
     lua_pushnil(L);
     lua_replace(L, 2); /* where info() has its device */
@@ -149,7 +144,7 @@ static void set_unguarded(lua_State *L, const char *name, lua_CFunction function
 }
 
 static void push_members(lua_State *L, const struct lcl_face *face) {
-    static const luaL_Reg common_methods[] = {{"info", info}, {NULL, NULL}};
+    static const struct lcl_function common_methods[] = {{"info", info, 2}, {0}};
     static const struct lcl_field handle = {"handle", .push = lcl_push_handle};
     const char *prefix = lcl_format(L, "%s:", face->name);
     lua_newtable(L);
@@ -167,20 +162,20 @@ static void push_members(lua_State *L, const struct lcl_face *face) {
 }
 
 void lcl_register(lua_State *L, const struct lcl_class *class) {
-    static const luaL_Reg common_metamethods[] = {
-        {"__tostring", tostring}, {"__newindex", lcl_refuse_assignment}, {NULL, NULL}};
+    static const struct lcl_function common_metamethods[] = {
+        {"__tostring", tostring, 1}, {"__newindex", lcl_refuse_assignment, 3}, {0}};
     push_members(L, class->face);
     int members = lua_gettop(L);
     lua_newtable(L);
     lua_pushfstring(L, "opencl.%s", class->face->name);
     lua_setfield(L, -2, "__name");
     set_unguarded(L, "__gc", finalize);
-    set_unguarded(L, "__close", release);
+    set_unguarded(L, "__close", close_variable);
     lcl_set_functions(L, common_metamethods, NULL);
     lcl_set_functions(L, class->face->metamethods, NULL);
     lua_pushlightuserdata(L, (void *)class);
     lua_pushvalue(L, members);
-    lcl_push_function(L, index_slowly, NULL, 2);
+    lcl_push_function(L, (struct lcl_function){NULL, index_slowly, 2}, 2);
     lua_setfield(L, -2, "__index");
     add_fast_path(L, "__index", index_quickly, members);
     if (class->face->quick_set) add_fast_path(L, "__newindex", assign_quickly, members);

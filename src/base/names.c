@@ -4,6 +4,14 @@
 #include "base/error.h"
 #include "base/scratch.h"
 
+#include <string.h>
+
+bool lcl_has_word(const char *words, const char *word) {
+    for (size_t size; (size = strcspn(words += strspn(words, " "), " ")); words += size)
+        if (size == strlen(word) && memcmp(words, word, size) == 0) return true;
+    return false;
+}
+
 const char *lcl_name_of(const struct lcl_name *names, cl_ulong value) {
     while (names->name && names->value != value) names++;
     return names->name;

@@ -10,6 +10,9 @@ struct lcl_name {
     cl_ulong value;
 };
 
+/* Whether `word` is one of `words`, which have spaces between them. */
+bool lcl_has_word(const char *words, const char *word);
+
 /* The first name for `value`, or NULL. */
 const char *lcl_name_of(const struct lcl_name *names, cl_ulong value);
 

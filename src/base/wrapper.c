@@ -219,4 +219,4 @@ static int adopt(lua_State *L) {
     lcl_error(L, "kind: got %s; use one of %s", lcl_show(L, 1), valid->data);
 }
 
-const luaL_Reg lcl_wrapper_functions[] = {{"adopt", adopt}, {NULL, NULL}};
+const struct lcl_function lcl_wrapper_functions[] = {{"adopt", adopt, 2}, {0}};

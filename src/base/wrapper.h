@@ -4,13 +4,14 @@
 #define LCL_BASE_WRAPPER_H
 
 #include "base/fields.h"
+#include "base/hints.h"
 #include "base/object.h"
 
 /* How a class appears in Lua. Only `name` is required. */
 struct lcl_face {
     const char *name;
-    const luaL_Reg *methods, *metamethods;
-    const luaL_Reg *more_methods; /* those shared with another class */
+    const struct lcl_function *methods, *metamethods;
+    const struct lcl_function *more_methods; /* those shared with another class */
     const struct lcl_field *fields;
     lcl_query *query; /* answers the fields that are driver queries */
     /* No field gives such an object, so its wrapper is not looked up until its handle is read. */
@@ -18,6 +19,9 @@ struct lcl_face {
     int user_values;
     /* About what one costs in the driver, beside its contents, which Lua's collector cannot see. */
     size_t weight;
+    /* For a member that it lacks: the usual names, and what only the object can say, or NULL. */
+    const struct lcl_hint *hints;
+    const char *(*advise)(lua_State *L, void *self, const char *key);
     /* The text after the name in tostring. */
     const char *(*describe)(lua_State *L, void *self);
     /* Raises if the object has become unusable although its wrapper is open. */
@@ -83,6 +87,6 @@ void lcl_close(struct lcl_wrapper *wrapper, bool released);
 /* Drops the references of wrappers that Lua will never finalize: those made during lua_close. */
 void lcl_close_wrappers(struct lcl_state *state);
 
-extern const luaL_Reg lcl_wrapper_functions[];
+extern const struct lcl_function lcl_wrapper_functions[];
 
 #endif

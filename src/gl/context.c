@@ -60,5 +60,5 @@ static int is_shared(lua_State *L) {
     return 1;
 }
 
-const luaL_Reg lcl_gl_context_functions[] = {
-    {"context", new_context}, {"is_shared", is_shared}, {NULL, NULL}};
+const struct lcl_function lcl_gl_context_functions[] = {
+    {"context", new_context, 1}, {"is_shared", is_shared, 1}, {0}};

@@ -8,6 +8,6 @@
 bool lcl_gl_shares(lua_State *L, struct lcl_context *context);
 
 /* gl.context and gl.is_shared */
-extern const luaL_Reg lcl_gl_context_functions[];
+extern const struct lcl_function lcl_gl_context_functions[];
 
 #endif

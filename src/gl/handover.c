@@ -179,5 +179,5 @@ static int release(lua_State *L) {
     return hand_over(L, false);
 }
 
-const luaL_Reg lcl_gl_handover_functions[] = {
-    {"acquire", acquire}, {"release", release}, {NULL, NULL}};
+const struct lcl_function lcl_gl_handover_functions[] = {
+    {"acquire", acquire, 2}, {"release", release, 2}, {0}};

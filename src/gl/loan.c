@@ -103,5 +103,5 @@ static int new_texture(lua_State *L) {
     return lcl_push(L, image);
 }
 
-const luaL_Reg lcl_gl_loan_functions[] = {
-    {"buffer", new_buffer}, {"texture", new_texture}, {NULL, NULL}};
+const struct lcl_function lcl_gl_loan_functions[] = {
+    {"buffer", new_buffer, 3}, {"texture", new_texture, 2}, {0}};

@@ -20,9 +20,9 @@ static inline struct lcl_loan *lcl_loan_of(const struct lcl_block *block) {
 }
 
 /* gl.buffer and gl.texture */
-extern const luaL_Reg lcl_gl_loan_functions[];
+extern const struct lcl_function lcl_gl_loan_functions[];
 
 /* gl.acquire and gl.release, in handover.c */
-extern const luaL_Reg lcl_gl_handover_functions[];
+extern const struct lcl_function lcl_gl_handover_functions[];
 
 #endif

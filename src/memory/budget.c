@@ -104,5 +104,5 @@ static int trim_memory(lua_State *L) {
     return 0;
 }
 
-const luaL_Reg lcl_budget_functions[] = {
-    {"memory_stats", memory_stats}, {"trim_memory", trim_memory}, {NULL, NULL}};
+const struct lcl_function lcl_budget_functions[] = {
+    {"memory_stats", memory_stats, 0}, {"trim_memory", trim_memory, 0}, {0}};

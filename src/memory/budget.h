@@ -23,6 +23,6 @@ void lcl_collect_instead_of_copying(lua_State *L, size_t bytes, const struct lcl
 /* Collects, and returns true, if the Lua heap is small, or small beside work on `bytes`. */
 bool lcl_collect_if_cheap(lua_State *L, size_t bytes);
 
-extern const luaL_Reg lcl_budget_functions[];
+extern const struct lcl_function lcl_budget_functions[];
 
 #endif

@@ -108,9 +108,9 @@ static void *adopt(lua_State *L, void *raw) {
     return buffer;
 }
 
-static const luaL_Reg methods[] = {
-    {"sub", lcl_span_sub}, {"view", lcl_span_view}, {"map", lcl_buffer_map}, {NULL, NULL}};
-static const luaL_Reg metamethods[] = {{"__len", lcl_span_push_length}, {NULL, NULL}};
+static const struct lcl_function methods[] = {
+    {"sub", lcl_span_sub, 3}, {"view", lcl_span_view, 2}, {"map", lcl_buffer_map, 3}, {0}};
+static const struct lcl_function metamethods[] = {{"__len", lcl_span_push_length, 2}, {0}};
 
 static const struct lcl_field fields[] = {
     {"type", .push = lcl_span_push_type},
@@ -126,6 +126,20 @@ static const struct lcl_field fields[] = {
 
 static const struct lcl_operand_hooks operand_hooks = {.locate = locate};
 
+static const struct lcl_hint hints[] = {
+    {"size length len", "use #buffer for its elements, or .byte_size"},
+    {"nbytes", "use .byte_size"},
+    {"dtype", "use .type"},
+    {"get tolist totable to_host", "use :read()"},
+    {"set", "use :write"},
+    {"get_sub_region slice", "use :sub"},
+    {"copy", "use :copy_to"},
+    {"free", "use :release()"},
+    {"int_ptr", "use .handle"},
+    {"get_info", "use :info(), or a field"},
+    {0},
+};
+
 static const struct lcl_face face = {
     "buffer",
     .weight = LCL_KIB,
@@ -133,6 +147,7 @@ static const struct lcl_face face = {
     .more_methods = lcl_memory_commands,
     .metamethods = metamethods,
     .fields = fields,
+    .hints = hints,
     .transient = true,
     .describe = lcl_span_describe,
     .check = lcl_span_check,
@@ -142,4 +157,5 @@ static const struct lcl_face face = {
     .operand = &operand_hooks,
 };
 const struct lcl_class lcl_buffer_class = {sizeof(struct lcl_span), lcl_span_destroy, &face};
-const luaL_Reg lcl_buffer_functions[] = {{"buffer", new_buffer}, {"svm", new_svm}, {NULL, NULL}};
+const struct lcl_function lcl_buffer_functions[] = {
+    {"buffer", new_buffer, 3}, {"svm", new_svm, 3}, {0}};

@@ -4,7 +4,7 @@
 
 #include "memory/span.h"
 
-extern const luaL_Reg lcl_buffer_functions[];
+extern const struct lcl_function lcl_buffer_functions[];
 
 /* buffer:map, in map.c. */
 int lcl_buffer_map(lua_State *L);

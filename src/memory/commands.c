@@ -1,6 +1,7 @@
 #include "memory/commands.h"
 
 #include "base/arguments.h"
+#include "base/call.h"
 #include "base/scratch.h"
 #include "memory/host.h"
 #include "memory/region.h"
@@ -130,10 +131,11 @@ static int read_into(lua_State *L) {
 }
 
 static int enqueue_read(lua_State *L) {
-    if (!lua_isnoneornil(L, 2) && !lua_istable(L, 2))
+    if (lua_istable(L, 2)) lcl_shift_options(L, 2);
+    if (!lua_isnoneornil(L, 2))
         return read_host(L, lcl_check(L, 2, &lcl_host_class, "target"), true);
     struct job job;
-    read_new(L, &job, lua_istable(L, 2) ? 2 : 3, true);
+    read_new(L, &job, 3, true);
     return 1 + lcl_push(L, lcl_span_new(L, &lcl_host_class, job.to.place.block, job.to.place.type));
 }
 
@@ -206,18 +208,18 @@ BOTH_FORMS(write_data)
 BOTH_FORMS(copy)
 BOTH_FORMS(fill)
 
-const luaL_Reg lcl_memory_commands[] = {
-    {"read", read_table},
-    {"read_string", read_string},
-    {"read_into", read_into},
-    {"enqueue_read", enqueue_read},
-    {"write", write_data_plain},
-    {"enqueue_write", write_data_queued},
-    {"fill", fill_plain},
-    {"enqueue_fill", fill_queued},
-    {"copy_to", copy_plain},
-    {"enqueue_copy_to", copy_queued},
-    {NULL, NULL},
+const struct lcl_function lcl_memory_commands[] = {
+    {"read", read_table, 2},
+    {"read_string", read_string, 2},
+    {"read_into", read_into, 3},
+    {"enqueue_read", enqueue_read, 3},
+    {"write", write_data_plain, 3},
+    {"enqueue_write", write_data_queued, 3},
+    {"fill", fill_plain, 3},
+    {"enqueue_fill", fill_queued, 3},
+    {"copy_to", copy_plain, 3},
+    {"enqueue_copy_to", copy_queued, 3},
+    {0},
 };
 
 /* NVIDIA crashes on a migration behind a gate. It is only a hint, so a marker can stand in. */
@@ -263,4 +265,4 @@ static int migrate(lua_State *L) {
     return lcl_push(L, command.result);
 }
 
-const luaL_Reg lcl_memory_functions[] = {{"migrate", migrate}, {NULL, NULL}};
+const struct lcl_function lcl_memory_functions[] = {{"migrate", migrate, 2}, {0}};

@@ -4,9 +4,9 @@
 
 #include "memory/transfer.h"
 
-extern const luaL_Reg lcl_memory_commands[];
+extern const struct lcl_function lcl_memory_commands[];
 
 /* cl.migrate */
-extern const luaL_Reg lcl_memory_functions[];
+extern const struct lcl_function lcl_memory_functions[];
 
 #endif

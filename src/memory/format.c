@@ -189,4 +189,4 @@ static int image_formats(lua_State *L) {
     return 1;
 }
 
-const luaL_Reg lcl_format_methods[] = {{"image_formats", image_formats}, {NULL, NULL}};
+const struct lcl_function lcl_format_methods[] = {{"image_formats", image_formats, 2}, {0}};

@@ -26,6 +26,6 @@ void lcl_check_format(lua_State *L, const struct lcl_context *context, cl_image_
 bool lcl_fill_colour(const struct lcl_format *format, const void *pixel, cl_uint4 *colour);
 
 /* context:image_formats */
-extern const luaL_Reg lcl_format_methods[];
+extern const struct lcl_function lcl_format_methods[];
 
 #endif

@@ -219,13 +219,18 @@ static void push_pointer(lua_State *L, void *self) {
                           lcl_host_bytes(L, place.block, place.offset, place.size, LCL_READ_WRITE));
 }
 
-static const luaL_Reg methods[] = {
-    {"sub", lcl_span_sub}, {"view", lcl_span_view}, {"write", write_data}, {"fill", fill},
-    {"totable", to_table}, {"tostring", to_string}, {NULL, NULL},
+static const struct lcl_function methods[] = {
+    {"sub", lcl_span_sub, 3},
+    {"view", lcl_span_view, 2},
+    {"write", write_data, 2},
+    {"fill", fill, 2},
+    {"totable", to_table, 1},
+    {"tostring", to_string, 1},
+    {0},
 };
 
-static const luaL_Reg metamethods[] = {
-    {"__len", lcl_span_push_length}, {"__newindex", set}, {NULL, NULL}};
+static const struct lcl_function metamethods[] = {
+    {"__len", lcl_span_push_length, 2}, {"__newindex", set, 3}, {0}};
 
 static const struct lcl_field fields[] = {
     {"type", .push = lcl_span_push_type},
@@ -236,11 +241,23 @@ static const struct lcl_field fields[] = {
     {0},
 };
 
+static const struct lcl_hint hints[] = {
+    {"size length len", "use #host for its elements, or .byte_size"},
+    {"nbytes", "use .byte_size"},
+    {"dtype", "use .type"},
+    {"tolist read", "use :totable()"},
+    {"tobytes", "use :tostring()"},
+    {"slice", "use :sub"},
+    {"free unmap", "use :release()"},
+    {0},
+};
+
 static const struct lcl_face face = {
     "host",
     .methods = methods,
     .metamethods = metamethods,
     .fields = fields,
+    .hints = hints,
     .transient = true,
     .weight = LCL_KIB / 2,
     .user_values = OWNER,
@@ -252,4 +269,4 @@ static const struct lcl_face face = {
     .quick_set = quick_set,
 };
 const struct lcl_class lcl_host_class = {sizeof(struct lcl_span), lcl_span_destroy, &face};
-const luaL_Reg lcl_host_functions[] = {{"host", new_host}, {NULL, NULL}};
+const struct lcl_function lcl_host_functions[] = {{"host", new_host, 3}, {0}};

@@ -4,7 +4,7 @@
 
 #include "memory/span.h"
 
-extern const luaL_Reg lcl_host_functions[];
+extern const struct lcl_function lcl_host_functions[];
 
 /* The bytes of the data at `index`, as elements of `type`, in a host block that a queued command
  * may go on reading. `context` is where they are bound, or NULL if they will be used at once. */

@@ -250,4 +250,4 @@ static const struct lcl_face face = {
     .adopt = adopt,
 };
 const struct lcl_class lcl_image_class = {sizeof(struct lcl_image), destroy, &face};
-const luaL_Reg lcl_image_functions[] = {{"image", new_image}, {NULL, NULL}};
+const struct lcl_function lcl_image_functions[] = {{"image", new_image, 1}, {0}};

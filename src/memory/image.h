@@ -17,7 +17,7 @@ struct lcl_image {
 };
 
 extern const struct lcl_class lcl_image_class;
-extern const luaL_Reg lcl_image_functions[];
+extern const struct lcl_function lcl_image_functions[];
 
 /* Its whole contents as one end of a transfer, and as a region. */
 struct lcl_place lcl_image_place(lua_State *L, const struct lcl_image *image);

@@ -76,10 +76,10 @@ static void submit_map(lua_State *L, const struct lcl_route *route, struct mappi
 int lcl_buffer_map(lua_State *L) {
     static const struct lcl_class mapping_class = {sizeof(struct mapping), destroy, NULL};
     struct lcl_span *buffer = lcl_self(L, &lcl_buffer_class);
-    bool has_access = !lua_isnoneornil(L, 2) && !lua_istable(L, 2);
-    cl_mem_flags access =
-        has_access ? lcl_check_name(L, 2, "access", lcl_access_names) : CL_MEM_READ_WRITE;
-    int options = LCL_OPTIONS(L, lua_istable(L, 2) ? 2 : 3, LCL_ROUTE_KEYS);
+    if (lua_istable(L, 2)) lcl_shift_options(L, 2);
+    cl_mem_flags access = lua_isnoneornil(L, 2) ? CL_MEM_READ_WRITE
+                                                : lcl_check_name(L, 2, "access", lcl_access_names);
+    int options = LCL_OPTIONS(L, 3, LCL_ROUTE_KEYS);
     struct lcl_place place = lcl_span_place(L, buffer);
     struct lcl_route route = lcl_route(L, place.block->context, options);
     route.waits = true;

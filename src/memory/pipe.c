@@ -85,4 +85,4 @@ static const struct lcl_face face = {
     .handle = handle, .adopt = adopt,
 };
 const struct lcl_class lcl_pipe_class = {sizeof(struct lcl_pipe), destroy, &face};
-const luaL_Reg lcl_pipe_functions[] = {{"pipe", new_pipe}, {NULL, NULL}};
+const struct lcl_function lcl_pipe_functions[] = {{"pipe", new_pipe, 3}, {0}};

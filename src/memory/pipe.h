@@ -12,6 +12,6 @@ struct lcl_pipe {
 };
 
 extern const struct lcl_class lcl_pipe_class;
-extern const luaL_Reg lcl_pipe_functions[];
+extern const struct lcl_function lcl_pipe_functions[];
 
 #endif

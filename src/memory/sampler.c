@@ -85,4 +85,4 @@ static const struct lcl_face face = {
     .transient = true, .describe = describe, .handle = handle, .adopt = adopt,
 };
 const struct lcl_class lcl_sampler_class = {sizeof(struct lcl_sampler), destroy, &face};
-const luaL_Reg lcl_sampler_functions[] = {{"sampler", new_sampler}, {NULL, NULL}};
+const struct lcl_function lcl_sampler_functions[] = {{"sampler", new_sampler, 1}, {0}};

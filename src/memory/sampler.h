@@ -11,6 +11,6 @@ struct lcl_sampler {
 };
 
 extern const struct lcl_class lcl_sampler_class;
-extern const luaL_Reg lcl_sampler_functions[];
+extern const struct lcl_function lcl_sampler_functions[];
 
 #endif

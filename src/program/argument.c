@@ -1,6 +1,7 @@
 #include "program/argument.h"
 
 #include "base/arguments.h"
+#include "base/call.h"
 #include "memory/image.h"
 #include "memory/pipe.h"
 #include "memory/sampler.h"
@@ -216,7 +217,8 @@ void lcl_check_arguments(lua_State *L, int first, const struct lcl_kernel *kerne
         [LCL_SAMPLER_PARAMETER] = take_sampler, [LCL_PIPE_PARAMETER] = take_pipe,
     };
     const struct lcl_signature *signature = kernel->signature;
-    check_count(L, signature, (size_t)lua_gettop(L) + 1 - (size_t)first);
+    check_count(L, signature,
+                (size_t)(lcl_count_arguments(L, first - 1 + (int)signature->arity) + 1 - first));
     size_t local_bytes = kernel->own_local_bytes;
     for (size_t i = 0; i < signature->arity; i++) {
         const struct lcl_parameter *parameter = &signature->parameters[i];

@@ -295,4 +295,4 @@ static int load_program(lua_State *L) {
     return lcl_push(L, program);
 }
 
-const luaL_Reg lcl_binary_functions[] = {{"load_program", load_program}, {NULL, NULL}};
+const struct lcl_function lcl_binary_functions[] = {{"load_program", load_program, 2}, {0}};

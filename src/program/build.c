@@ -228,7 +228,7 @@ static int program_il(lua_State *L) {
     return lcl_push(L, program);
 }
 
-const luaL_Reg lcl_build_functions[] = {
-    {"program", program}, {"program_file", program_file}, {"compile", compile},
-    {"link", link_units}, {"program_il", program_il},     {NULL, NULL},
+const struct lcl_function lcl_build_functions[] = {
+    {"program", program, 2}, {"program_file", program_file, 2}, {"compile", compile, 2},
+    {"link", link_units, 2}, {"program_il", program_il, 2},     {0},
 };

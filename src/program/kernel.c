@@ -153,11 +153,20 @@ static const struct lcl_field fields[] = {
     {0},
 };
 
+static const struct lcl_hint hints[] = {
+    {"set_arg set_args set_scalar_arg_dtypes",
+     "give the arguments in the call, as kernel(range, ...), or use :bind"},
+    {"get_work_group_info get_info", "use :info(), or a field"},
+    {"get_arg_info", "use .params"},
+    {0},
+};
+
 static const struct lcl_face face = {
     "kernel",
     .methods = lcl_launch_methods,
     .metamethods = lcl_launch_metamethods,
     .fields = fields,
+    .hints = hints,
     .query = query,
     .describe = describe,
     .handle = handle,

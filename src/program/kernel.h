@@ -25,7 +25,7 @@ struct lcl_kernel {
 };
 
 extern const struct lcl_class lcl_kernel_class;
-extern const luaL_Reg lcl_launch_methods[], lcl_launch_metamethods[];
+extern const struct lcl_function lcl_launch_methods[], lcl_launch_metamethods[];
 
 /* Retains `foreign`, or if that is NULL, makes a driver kernel. */
 struct lcl_kernel *lcl_kernel_new(lua_State *L, struct lcl_program *program,

@@ -303,10 +303,12 @@ static int bind(lua_State *L) {
     capture_option(L, options, "after");
     capture_option(L, options, "uses");
     lua_pushboolean(L, options);
-    lcl_push_function(L, launch_bound, NULL, HAS_OPTIONS - 1);
+    lcl_push_function(L, (struct lcl_function){NULL, launch_bound, 1}, HAS_OPTIONS - 1);
     return 1;
 }
 
-const luaL_Reg lcl_launch_methods[] = {
-    {"enqueue", enqueue}, {"run", run}, {"bind", bind}, {NULL, NULL}};
-const luaL_Reg lcl_launch_metamethods[] = {{"__call", call}, {NULL, NULL}};
+const struct lcl_function lcl_launch_methods[] = {{"enqueue", enqueue, LCL_VARIADIC},
+                                                  {"run", run, LCL_VARIADIC},
+                                                  {"bind", bind, LCL_VARIADIC},
+                                                  {0}};
+const struct lcl_function lcl_launch_metamethods[] = {{"__call", call, LCL_VARIADIC}, {0}};

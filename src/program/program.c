@@ -106,7 +106,7 @@ static int next_kernel(lua_State *L) {
 
 static int pair_kernels(lua_State *L) {
     lua_settop(L, 1);
-    lcl_push_function(L, next_kernel, NULL, 0);
+    lcl_push_function(L, (struct lcl_function){NULL, next_kernel, 2}, 0);
     lua_insert(L, 1);
     return 2;
 }
@@ -117,11 +117,11 @@ static int show_kernels(lua_State *L) {
 }
 
 void lcl_open_programs(lua_State *L) {
-    static const luaL_Reg metamethods[] = {{"__index", index_kernels},
-                                           {"__pairs", pair_kernels},
-                                           {"__tostring", show_kernels},
-                                           {"__newindex", lcl_refuse_assignment},
-                                           {NULL, NULL}};
+    static const struct lcl_function metamethods[] = {{"__index", index_kernels, 2},
+                                                      {"__pairs", pair_kernels, 1},
+                                                      {"__tostring", show_kernels, 1},
+                                                      {"__newindex", lcl_refuse_assignment, 3},
+                                                      {0}};
     luaL_newmetatable(L, KERNELS);
     lcl_set_functions(L, metamethods, NULL);
     lua_pop(L, 1);
@@ -225,7 +225,7 @@ static const struct lcl_name binary_types[] = {
     {NULL, 0},
 };
 
-static const luaL_Reg methods[] = {{"binary", lcl_program_binary}, {NULL, NULL}};
+static const struct lcl_function methods[] = {{"binary", lcl_program_binary, 1}, {0}};
 
 static const struct lcl_field fields[] = {
     {"kernels", .push = push_kernels},
@@ -242,8 +242,21 @@ static const struct lcl_field fields[] = {
     {0},
 };
 
+static const char *advise(lua_State *L, void *self, const char *key) {
+    return find(self, key) ? lcl_format(L, "its kernel is .kernels.%s", key) : NULL;
+}
+
+static const struct lcl_hint hints[] = {
+    {"build", "cl.program has built it already"},
+    {"all_kernels", "use .kernels"},
+    {"binaries", "use :binary()"},
+    {"get_build_info build_log", "use .log"},
+    {"get_info", "use :info(), or a field"},
+    {0},
+};
+
 static const struct lcl_face face = {
-    "program",      .weight = LCL_MIB,    .methods = methods, .fields = fields,
-    .query = query, .describe = describe, .handle = handle,   .adopt = adopt,
+    "program",        .weight = LCL_MIB, .methods = methods,   .fields = fields, .hints = hints,
+    .advise = advise, .query = query,    .describe = describe, .handle = handle, .adopt = adopt,
 };
 const struct lcl_class lcl_program_class = {sizeof(struct lcl_program), destroy, &face};

@@ -17,7 +17,7 @@ struct lcl_program {
 };
 
 extern const struct lcl_class lcl_program_class;
-extern const luaL_Reg lcl_build_functions[], lcl_binary_functions[];
+extern const struct lcl_function lcl_build_functions[], lcl_binary_functions[];
 
 /* A pinned program with no handle yet. */
 struct lcl_program *lcl_program_new(lua_State *L, struct lcl_context *context, const char *name);

@@ -1,6 +1,7 @@
 #include "runtime/context.h"
 
 #include "base/arguments.h"
+#include "base/call.h"
 #include "base/scratch.h"
 #include "runtime/queue.h"
 #include "runtime/scope.h"
@@ -132,12 +133,12 @@ void *lcl_context_attachment(lua_State *L, struct lcl_context *context,
 }
 
 static int new_context(lua_State *L) {
-    bool options_first = lcl_is_option_table(L, 1);
-    int options = LCL_OPTIONS(L, options_first ? 1 : 2, "profiling");
+    if (lcl_is_option_table(L, 1)) lcl_shift_options(L, 1);
+    int options = LCL_OPTIONS(L, 2, "profiling");
     bool profiling = lcl_option_flag(L, options, "profiling", false);
     struct lcl_device *current, **devices = &current;
     size_t count = 1;
-    if (options_first || lua_isnoneornil(L, 1))
+    if (lua_isnoneornil(L, 1))
         current = lcl_current_device(L);
     else
         devices = lcl_check_objects(L, 1, &lcl_device_class, "devices", &count);
@@ -191,4 +192,4 @@ static const struct lcl_face face = {
     .handle = handle, .adopt = adopt,
 };
 const struct lcl_class lcl_context_class = {sizeof(struct lcl_context), destroy, &face};
-const luaL_Reg lcl_context_functions[] = {{"context", new_context}, {NULL, NULL}};
+const struct lcl_function lcl_context_functions[] = {{"context", new_context, 2}, {0}};

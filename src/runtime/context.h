@@ -19,7 +19,7 @@ struct lcl_context {
 };
 
 extern const struct lcl_class lcl_context_class;
-extern const luaL_Reg lcl_context_functions[];
+extern const struct lcl_function lcl_context_functions[];
 
 /* `properties` are pairs ending in 0, without the platform; it may be NULL. */
 struct lcl_context *lcl_context_new(lua_State *L, struct lcl_device *const *devices, size_t count,

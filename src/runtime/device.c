@@ -59,12 +59,7 @@ static void destroy(void *self) {
 }
 
 bool lcl_has_extension(const struct lcl_device *device, const char *extension) {
-    for (const char *word = device->extensions; *word; word += strspn(word, " ")) {
-        size_t size = strcspn(word, " ");
-        if (size && size == strlen(extension) && memcmp(word, extension, size) == 0) return true;
-        word += size;
-    }
-    return false;
+    return lcl_has_word(device->extensions, extension);
 }
 
 void lcl_require(lua_State *L, const struct lcl_device *device, bool present, const char *feature) {
@@ -163,13 +158,20 @@ static void *adopt(lua_State *L, void *raw) {
     return device;
 }
 
-static const luaL_Reg methods[] = {
-    {"partition", partition}, {"has_extension", has_extension}, {NULL, NULL}};
+static const struct lcl_function methods[] = {
+    {"partition", partition, 2}, {"has_extension", has_extension, 2}, {0}};
+
+static const struct lcl_hint hints[] = {
+    {"create_sub_devices", "use :partition"},
+    {"get_info", "use :info(), or a field"},
+    {0},
+};
 
 static const struct lcl_face face = {
     "device",
     .methods = methods,
     .fields = lcl_device_fields,
+    .hints = hints,
     .query = lcl_query_device,
     .describe = describe,
     .handle = handle,

@@ -27,7 +27,7 @@ extern const struct lcl_class lcl_device_class;
 extern const struct lcl_field lcl_device_fields[];
 extern const struct lcl_name lcl_device_types[];
 extern const struct lcl_name lcl_affinity_domains[];
-extern const luaL_Reg lcl_device_functions[];
+extern const struct lcl_function lcl_device_functions[];
 
 /* Takes over the caller's reference to a sub-device's handle, unless it raises. */
 struct lcl_device *lcl_device_new(lua_State *L, struct lcl_platform *platform,

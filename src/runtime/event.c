@@ -1,6 +1,7 @@
 #include "runtime/event.h"
 
 #include "base/arguments.h"
+#include "base/call.h"
 #include "base/scratch.h"
 #include "runtime/gate.h"
 #include "runtime/notify.h"
@@ -108,7 +109,7 @@ static int wait(lua_State *L) {
 }
 
 static int wait_all(lua_State *L) {
-    for (int i = 1, last = LCL_MAX(lua_gettop(L), 1); i <= last; i++) {
+    for (int i = 1, last = LCL_MAX(lcl_count_arguments(L, 1), 1); i <= last; i++) {
         size_t count;
         struct lcl_event **events = lcl_check_objects(L, i, &lcl_event_class, "events", &count);
         wait_for(L, events, count);
@@ -203,7 +204,7 @@ static void *adopt(lua_State *L, void *raw) {
     return event;
 }
 
-static const luaL_Reg methods[] = {{"wait", wait}, {"complete", complete}, {NULL, NULL}};
+static const struct lcl_function methods[] = {{"wait", wait, 1}, {"complete", complete, 1}, {0}};
 
 static const struct lcl_field fields[] = {
     {"status", .push = push_status},
@@ -215,12 +216,23 @@ static const struct lcl_field fields[] = {
     {0},
 };
 
+static const struct lcl_hint hints[] = {
+    {"set_callback", "use :on_complete"},
+    {"command_execution_status", "use .status"},
+    {"command_queue", "use .queue"},
+    {"set_status", "use :complete()"},
+    {"get_profiling_info", "use .profile"},
+    {"get_info", "use :info(), or a field"},
+    {0},
+};
+
 static const struct lcl_face face = {
     "event",
     .weight = LCL_KIB,
     .methods = methods,
     .more_methods = lcl_notify_methods,
     .fields = fields,
+    .hints = hints,
     .query = query,
     .transient = true,
     .describe = describe,
@@ -229,5 +241,5 @@ static const struct lcl_face face = {
     .adopt = adopt,
 };
 const struct lcl_class lcl_event_class = {sizeof(struct lcl_event), destroy, &face};
-const luaL_Reg lcl_event_functions[] = {
-    {"user_event", user_event}, {"wait", wait_all}, {NULL, NULL}};
+const struct lcl_function lcl_event_functions[] = {
+    {"user_event", user_event, 1}, {"wait", wait_all, LCL_VARIADIC}, {0}};

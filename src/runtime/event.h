@@ -18,7 +18,7 @@ struct lcl_event {
 };
 
 extern const struct lcl_class lcl_event_class;
-extern const luaL_Reg lcl_event_functions[];
+extern const struct lcl_function lcl_event_functions[];
 
 /* A pinned event whose handle is yet to be set. */
 struct lcl_event *lcl_event_new(lua_State *L, struct lcl_fence *fence, struct lcl_queue *queue);

@@ -141,8 +141,11 @@ static int take_ready(lua_State *L) {
     return 2;
 }
 
-const luaL_Reg lcl_notify_methods[] = {
-    {"pollfd", pollfd},           {"events", events}, {"timeout", timeout},
-    {"on_complete", on_complete}, {NULL, NULL},
+const struct lcl_function lcl_notify_methods[] = {
+    {"pollfd", pollfd, 1},
+    {"events", events, 1},
+    {"timeout", timeout, 1},
+    {"on_complete", on_complete, 2},
+    {0},
 };
-const luaL_Reg lcl_notify_functions[] = {{"take_ready_callbacks", take_ready}, {NULL, NULL}};
+const struct lcl_function lcl_notify_functions[] = {{"take_ready_callbacks", take_ready, 0}, {0}};

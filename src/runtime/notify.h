@@ -4,8 +4,8 @@
 
 #include "runtime/event.h"
 
-extern const luaL_Reg lcl_notify_methods[];
-extern const luaL_Reg lcl_notify_functions[];
+extern const struct lcl_function lcl_notify_methods[];
+extern const struct lcl_function lcl_notify_functions[];
 
 void lcl_signal_drop(struct lcl_signal *signal);
 

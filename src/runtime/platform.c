@@ -113,9 +113,15 @@ static const struct lcl_field fields[] = {
     {0},
 };
 
+static const struct lcl_hint hints[] = {
+    {"get_devices", "use .devices"},
+    {"get_info", "use :info(), or a field"},
+    {0},
+};
+
 static const struct lcl_face face = {
-    "platform",           .fields = fields, .query = query,
+    "platform",           .fields = fields, .hints = hints, .query = query,
     .describe = describe, .handle = handle, .adopt = adopt,
 };
 const struct lcl_class lcl_platform_class = {sizeof(struct lcl_platform), destroy, &face};
-const luaL_Reg lcl_platform_functions[] = {{"platforms", platforms}, {NULL, NULL}};
+const struct lcl_function lcl_platform_functions[] = {{"platforms", platforms, 0}, {0}};

@@ -16,7 +16,7 @@ struct lcl_platform {
 };
 
 extern const struct lcl_class lcl_platform_class;
-extern const luaL_Reg lcl_platform_functions[];
+extern const struct lcl_function lcl_platform_functions[];
 
 /* Fills state->platforms and state->devices, the first time. */
 void lcl_discover(lua_State *L);

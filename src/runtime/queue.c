@@ -238,13 +238,13 @@ static void *adopt(lua_State *L, void *raw) {
     return queue;
 }
 
-static const luaL_Reg methods[] = {
-    {"flush", flush_method},
-    {"finish", finish_method},
-    {"marker", marker_method},
-    {"barrier", barrier_method},
-    {"set", set},
-    {NULL, NULL},
+static const struct lcl_function methods[] = {
+    {"flush", flush_method, 1},
+    {"finish", finish_method, 1},
+    {"marker", marker_method, 2},
+    {"barrier", barrier_method, 2},
+    {"set", set, 2},
+    {0},
 };
 
 static const struct lcl_field fields[] = {
@@ -255,14 +255,20 @@ static const struct lcl_field fields[] = {
     {0},
 };
 
+static const struct lcl_hint hints[] = {
+    {"wait synchronize sync", "use :finish()"},
+    {"get_info", "use :info(), or a field"},
+    {0},
+};
+
 static const struct lcl_face face = {
-    "queue",          .weight = 256 * LCL_KIB, .methods = methods,
-    .fields = fields, .describe = describe,    .closing = closing,
-    .handle = handle, .adopt = adopt,
+    "queue",        .weight = 256 * LCL_KIB, .methods = methods, .fields = fields,
+    .hints = hints, .describe = describe,    .closing = closing, .handle = handle,
+    .adopt = adopt,
 };
 const struct lcl_class lcl_queue_class = {sizeof(struct lcl_queue), destroy, &face};
 
-const luaL_Reg lcl_queue_functions[] = {
-    {"queue", new_queue},       {"flush", flush_current},     {"finish", finish_current},
-    {"marker", marker_current}, {"barrier", barrier_current}, {NULL, NULL},
+const struct lcl_function lcl_queue_functions[] = {
+    {"queue", new_queue, 1},       {"flush", flush_current, 0},     {"finish", finish_current, 0},
+    {"marker", marker_current, 1}, {"barrier", barrier_current, 1}, {0},
 };

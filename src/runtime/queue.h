@@ -26,7 +26,7 @@ struct lcl_queue {
 };
 
 extern const struct lcl_class lcl_queue_class;
-extern const luaL_Reg lcl_queue_functions[];
+extern const struct lcl_function lcl_queue_functions[];
 
 struct lcl_queue *lcl_queue_new(lua_State *L, struct lcl_context *context,
                                 struct lcl_device *device, cl_command_queue_properties properties);

@@ -177,9 +177,9 @@ static int stop_recording(lua_State *L) {
     return 0;
 }
 
-const luaL_Reg lcl_recorder_functions[] = {
-    {"start_recording", start_recording},
-    {"read_recording", read_recording},
-    {"stop_recording", stop_recording},
-    {NULL, NULL},
+const struct lcl_function lcl_recorder_functions[] = {
+    {"start_recording", start_recording, 0},
+    {"read_recording", read_recording, 2},
+    {"stop_recording", stop_recording, 0},
+    {0},
 };

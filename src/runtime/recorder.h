@@ -8,6 +8,6 @@
 void lcl_record_command(lua_State *L, const struct lcl_command *command);
 void lcl_record_build(lua_State *L, const char *name, double started);
 
-extern const luaL_Reg lcl_recorder_functions[];
+extern const struct lcl_function lcl_recorder_functions[];
 
 #endif

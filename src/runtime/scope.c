@@ -123,7 +123,7 @@ void lcl_open_scopes(lua_State *L) {
     lua_pushvalue(L, -1);
     lcl_state(L)->scopes_ref = luaL_ref(L, LUA_REGISTRYINDEX);
     lua_setfield(L, -2, "scopes");
-    lcl_push_function(L, make_scope, NULL, 0);
+    lcl_push_function(L, (struct lcl_function){NULL, make_scope, 1}, 0);
     lua_setfield(L, -2, "make_scope");
 }
 
@@ -139,9 +139,9 @@ static int current_device(lua_State *L) {
     return lcl_push(L, lcl_current_device(L));
 }
 
-const luaL_Reg lcl_scope_functions[] = {
-    {"current_queue", current_queue},
-    {"current_context", current_context},
-    {"current_device", current_device},
-    {NULL, NULL},
+const struct lcl_function lcl_scope_functions[] = {
+    {"current_queue", current_queue, 0},
+    {"current_context", current_context, 0},
+    {"current_device", current_device, 0},
+    {0},
 };

@@ -26,6 +26,6 @@ struct lcl_device *lcl_asked_device(lua_State *L, struct lcl_context *context);
 /* Adds `scopes` and `make_scope` to the table on top. */
 void lcl_open_scopes(lua_State *L);
 
-extern const luaL_Reg lcl_scope_functions[];
+extern const struct lcl_function lcl_scope_functions[];
 
 #endif

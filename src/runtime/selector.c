@@ -95,4 +95,5 @@ static int device(lua_State *L) {
     return lcl_push(L, select_best(L, check_selector(L), lcl_show(L, 1)));
 }
 
-const luaL_Reg lcl_device_functions[] = {{"devices", devices}, {"device", device}, {NULL, NULL}};
+const struct lcl_function lcl_device_functions[] = {
+    {"devices", devices, 1}, {"device", device, 1}, {0}};

@@ -2,6 +2,7 @@
 
 #include "base/arguments.h"
 #include "base/error.h"
+#include "base/lists.h"
 #include "types/struct.h"
 
 #include <CL/cl_half.h>
@@ -135,12 +136,20 @@ void lcl_pack_list(lua_State *L, int index, const struct lcl_type *type, void *o
     }
 }
 
+lua_Integer lcl_check_row(lua_State *L, int index, size_t expected, const struct lcl_path *path) {
+    if (lcl_list_ends_at(L, index, (lua_Integer)expected)) return (lua_Integer)expected;
+    lua_Integer length = luaL_len(L, index);
+    const char *flaw = lcl_list_flaw(L, index, length);
+    if (flaw) lcl_error(L, "%s: %s", lcl_show_path(L, path), flaw);
+    return length;
+}
+
 void lcl_pack_exactly(lua_State *L, int index, const struct lcl_type *type, void *out, size_t count,
                       const struct lcl_path *path) {
     if (!lua_istable(L, index))
         lcl_expected(L, index, lcl_show_path(L, path),
                      lcl_format(L, "a table of %zu %s values", count, type->name));
-    lua_Integer length = luaL_len(L, index);
+    lua_Integer length = lcl_check_row(L, index, count, path);
     if (length != (lua_Integer)count)
         lcl_error(L, "%s: expected %zu %s values, got %lld", lcl_show_path(L, path), count,
                   type->name, length);
@@ -152,7 +161,7 @@ static void pack_struct(lua_State *L, int index, const struct lcl_struct *record
     if (!lua_istable(L, index))
         lcl_expected(L, index, lcl_show_path(L, path),
                      lcl_format(L, "a table for %s", record->type.name));
-    luaL_checkstack(L, 2, NULL);
+    luaL_checkstack(L, LUA_MINSTACK, NULL);
     memset(out, 0, record->type.size);
     for (size_t i = 0; i < record->member_count; i++) {
         const struct lcl_member *member = &record->members[i];

@@ -22,6 +22,10 @@ void lcl_pack(lua_State *L, int index, const struct lcl_type *type, void *out,
               const struct lcl_path *path);
 void lcl_push_value(lua_State *L, const struct lcl_type *type, const void *in);
 
+/* The length of the table at `index`, which must be a list. It is quick if that is as `expected`.
+ */
+lua_Integer lcl_check_row(lua_State *L, int index, size_t expected, const struct lcl_path *path);
+
 /* Stores the first `count` items of the table at `index`. */
 void lcl_pack_list(lua_State *L, int index, const struct lcl_type *type, void *out, size_t count,
                    const struct lcl_path *path);

@@ -114,6 +114,7 @@ static int new_struct(lua_State *L) {
         lua_settop(L, 2);
         if (lua_geti(L, 2, (lua_Integer)i + 1) != LUA_TTABLE)
             lcl_expected(L, -1, what, "{name, type} or {name, type, length}");
+        lcl_check_list(L, 3, what, 3);
         for (int item = 1; item <= 3; item++) lua_geti(L, 3, item);
         const char *member = lcl_check_identifier(L, 4, lcl_format(L, "name of %s", what));
         const struct lcl_type *type = lcl_check_type(L, 5, lcl_format(L, "type of '%s'", member));
@@ -169,4 +170,4 @@ static const struct lcl_field fields[] = {
 
 static const struct lcl_face face = {"struct", .fields = fields, .describe = describe};
 const struct lcl_class lcl_struct_class = {sizeof(struct lcl_struct), destroy, &face};
-const luaL_Reg lcl_struct_functions[] = {{"struct", new_struct}, {NULL, NULL}};
+const struct lcl_function lcl_struct_functions[] = {{"struct", new_struct, 2}, {0}};

@@ -42,6 +42,6 @@ void lcl_struct_declare(lua_State *L, struct lcl_struct *const *records, size_t 
 /* The newest live struct of this name and size, or NULL. */
 struct lcl_struct *lcl_find_struct(lua_State *L, const char *name, size_t size);
 
-extern const luaL_Reg lcl_struct_functions[];
+extern const struct lcl_function lcl_struct_functions[];
 
 #endif

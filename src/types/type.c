@@ -73,4 +73,4 @@ static int size_of(lua_State *L) {
     return 1;
 }
 
-const luaL_Reg lcl_type_functions[] = {{"sizeof", size_of}, {NULL, NULL}};
+const struct lcl_function lcl_type_functions[] = {{"sizeof", size_of, 1}, {0}};

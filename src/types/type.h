@@ -60,6 +60,6 @@ bool lcl_same_type(const struct lcl_type *a, const struct lcl_type *b);
 void lcl_check_types_agree(lua_State *L, const struct lcl_type *source,
                            const struct lcl_type *target);
 
-extern const luaL_Reg lcl_type_functions[];
+extern const struct lcl_function lcl_type_functions[];
 
 #endif

@@ -85,7 +85,6 @@ function x:save(path) end
 ---@field exp2 opencl.Unary
 ---@field exp10 opencl.Unary
 ---@field expm1 opencl.Unary
----@field log opencl.Unary
 ---@field log2 opencl.Unary
 ---@field log10 opencl.Unary
 ---@field log1p opencl.Unary
@@ -95,7 +94,6 @@ function x:save(path) end
 ---@field tan opencl.Unary
 ---@field asin opencl.Unary
 ---@field acos opencl.Unary
----@field atan opencl.Unary
 ---@field sinh opencl.Unary
 ---@field cosh opencl.Unary
 ---@field tanh opencl.Unary
@@ -152,3 +150,13 @@ function x:astype(type) end
 ---@param high? opencl.Operand
 ---@return opencl.Array
 function x:clamp(low, high) end
+
+---The logarithm, by default the natural one.
+---@param base? opencl.Operand
+---@return opencl.Array
+function x:log(base) end
+
+---The arc tangent. With `divisor`, it is `x:atan2(divisor)`.
+---@param divisor? opencl.Operand
+---@return opencl.Array
+function x:atan(divisor) end

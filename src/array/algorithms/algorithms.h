@@ -4,12 +4,13 @@
 
 #include "base/common.h"
 
-extern const luaL_Reg lcl_random_makers[];
-extern const luaL_Reg lcl_reduce_methods[];
-extern const luaL_Reg lcl_sort_methods[], lcl_matmul_methods[];
-extern const luaL_Reg lcl_npy_makers[], lcl_npy_methods[];
-extern const luaL_Reg lcl_scan_methods[], lcl_filter_methods[], lcl_take_methods[];
-extern const luaL_Reg lcl_scatter_methods[], lcl_histogram_methods[], lcl_concat_makers[];
+extern const struct lcl_function lcl_random_makers[];
+extern const struct lcl_function lcl_reduce_methods[];
+extern const struct lcl_function lcl_sort_methods[], lcl_matmul_methods[];
+extern const struct lcl_function lcl_npy_makers[], lcl_npy_methods[];
+extern const struct lcl_function lcl_scan_methods[], lcl_filter_methods[], lcl_take_methods[];
+extern const struct lcl_function lcl_scatter_methods[], lcl_histogram_methods[],
+    lcl_concat_makers[];
 
 #define LCL_ALGORITHM_MAKERS lcl_random_makers, lcl_npy_makers, lcl_concat_makers
 #define LCL_ALGORITHM_METHODS                                                                      \

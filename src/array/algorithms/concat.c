@@ -70,4 +70,4 @@ static int concat(lua_State *L) {
     return lcl_push_result(L, &result);
 }
 
-const luaL_Reg lcl_concat_makers[] = {{"concat", concat}, {NULL, NULL}};
+const struct lcl_function lcl_concat_makers[] = {{"concat", concat, 2}, {0}};

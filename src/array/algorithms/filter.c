@@ -101,4 +101,4 @@ static int filter(lua_State *L) {
     return lcl_push_result(L, &result);
 }
 
-const luaL_Reg lcl_filter_methods[] = {{"filter", filter}, {NULL, NULL}};
+const struct lcl_function lcl_filter_methods[] = {{"filter", filter, 2}, {0}};

@@ -57,4 +57,4 @@ static int histogram(lua_State *L) {
     return lcl_push_result(L, &counts);
 }
 
-const luaL_Reg lcl_histogram_methods[] = {{"histogram", histogram}, {NULL, NULL}};
+const struct lcl_function lcl_histogram_methods[] = {{"histogram", histogram, 4}, {0}};

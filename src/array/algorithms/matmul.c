@@ -128,4 +128,4 @@ static int matmul(lua_State *L) {
     return 1;
 }
 
-const luaL_Reg lcl_matmul_methods[] = {{"matmul", matmul}, {NULL, NULL}};
+const struct lcl_function lcl_matmul_methods[] = {{"matmul", matmul, 2}, {0}};

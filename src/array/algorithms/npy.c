@@ -135,5 +135,5 @@ static int save(lua_State *L) {
     return 0;
 }
 
-const luaL_Reg lcl_npy_makers[] = {{"load", load}, {NULL, NULL}};
-const luaL_Reg lcl_npy_methods[] = {{"save", save}, {NULL, NULL}};
+const struct lcl_function lcl_npy_makers[] = {{"load", load, 2}, {0}};
+const struct lcl_function lcl_npy_methods[] = {{"save", save, 2}, {0}};

@@ -118,5 +118,8 @@ void lcl_open_random(lua_State *L) {
     lua_rawsetp(L, LUA_REGISTRYINDEX, &stream_key);
 }
 
-const luaL_Reg lcl_random_makers[] = {
-    {"uniform", uniform}, {"normal", normal}, {"integers", integers}, {"seed", seed}, {NULL, NULL}};
+const struct lcl_function lcl_random_makers[] = {{"uniform", uniform, 3},
+                                                 {"normal", normal, 3},
+                                                 {"integers", integers, 5},
+                                                 {"seed", seed, 1},
+                                                 {0}};

@@ -114,4 +114,5 @@ static int custom_scan(lua_State *L) {
     return push_scan(&scan, lcl_array_node(L, array), array->type, 4);
 }
 
-const luaL_Reg lcl_scan_methods[] = {{"cumsum", cumsum}, {"scan", custom_scan}, {NULL, NULL}};
+const struct lcl_function lcl_scan_methods[] = {
+    {"cumsum", cumsum, 2}, {"scan", custom_scan, 4}, {0}};

@@ -238,4 +238,4 @@ static int add_at(lua_State *L) {
     return change(L, add, "add_at");
 }
 
-const luaL_Reg lcl_scatter_methods[] = {{"put", put}, {"add_at", add_at}, {NULL, NULL}};
+const struct lcl_function lcl_scatter_methods[] = {{"put", put, 3}, {"add_at", add_at, 3}, {0}};

@@ -196,4 +196,4 @@ static int argsort(lua_State *L) {
     return sort_along_axis(L, true);
 }
 
-const luaL_Reg lcl_sort_methods[] = {{"sort", sort}, {"argsort", argsort}, {NULL, NULL}};
+const struct lcl_function lcl_sort_methods[] = {{"sort", sort, 2}, {"argsort", argsort, 2}, {0}};

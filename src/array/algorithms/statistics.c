@@ -200,8 +200,12 @@ static int reduce(lua_State *L) {
     return push_view(&request, reduce_as(&request, type));
 }
 
-const luaL_Reg lcl_reduce_methods[] = {
-    {"sum", sum},       {"prod", prod}, {"min", min},       {"max", max},   {"argmin", argmin},
-    {"argmax", argmax}, {"any", any},   {"all", all},       {"mean", mean}, {"var", var},
-    {"std", std},       {"dot", dot},   {"reduce", reduce}, {NULL, NULL},
+const struct lcl_function lcl_reduce_methods[] = {
+    {"sum", sum, 2},       {"prod", prod, 2},
+    {"min", min, 2},       {"max", max, 2},
+    {"argmin", argmin, 2}, {"argmax", argmax, 2},
+    {"any", any, 2},       {"all", all, 2},
+    {"mean", mean, 2},     {"var", var, 2},
+    {"std", std, 2},       {"dot", dot, 3},
+    {"reduce", reduce, 4}, {0},
 };

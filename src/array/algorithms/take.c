@@ -91,4 +91,4 @@ static int take(lua_State *L) {
     return lcl_push_result(L, &result);
 }
 
-const luaL_Reg lcl_take_methods[] = {{"take", take}, {NULL, NULL}};
+const struct lcl_function lcl_take_methods[] = {{"take", take, 2}, {0}};
