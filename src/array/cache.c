@@ -1,6 +1,7 @@
 #include "array/cache.h"
 
 #include "program/program.h"
+#include "runtime/release.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -17,10 +18,10 @@ struct cache {
 static void destroy_entry(void *self) {
     struct lcl_cached *cached = self;
     for (size_t i = 0; i < LCL_KERNELS_IN_PROGRAM; i++) {
-        LCL_RELEASE(clReleaseKernel, cached->kernels[i].handle);
+        LCL_RELEASE(self, clReleaseKernel, cached->kernels[i].handle);
         free(cached->kernels[i].title);
     }
-    LCL_RELEASE(clReleaseProgram, cached->program);
+    LCL_RELEASE(self, clReleaseProgram, cached->program);
     free(cached->expression);
 }
 
@@ -87,8 +88,7 @@ struct lcl_cached *lcl_cache_build(lua_State *L, struct lcl_context *context, co
     lcl_text_printf(L, source->options, "-w%s",
                     can_round_correctly(L, context) ? " -cl-fp32-correctly-rounded-divide-sqrt"
                                                     : "");
-    /* Oclgrind's optimiser widens vectors of truth values, which it then reads as 255, not 1. */
-    if (lcl_runs_on(lcl_first_device(context), LCL_OCLGRIND))
+    if (context->quirks & LCL_BREAKS_MASKS)
         lcl_text_printf(L, source->options, " -cl-opt-disable -DUNOPTIMISED");
     const struct lcl_program *program =
         lcl_build(L, context, source, expression ? expression : "array kernels");
@@ -118,6 +118,7 @@ const struct lcl_cached_kernel *lcl_cached_kernel(lua_State *L, struct lcl_cache
     free(kernel->title);
     kernel->title = title;
     kernel->name = name;
+    kernel->id = ++lcl_state(L)->serial;
     LCL_CREATE(L, kernel->handle, clCreateKernel, cached->program, name);
     return kernel;
 }
@@ -127,8 +128,10 @@ struct lcl_tuning lcl_tuning(lua_State *L, const struct lcl_queue *queue) {
     const struct cache *cache = cache_of(L, queue->context);
     const struct lcl_device *device = queue->device;
     struct lcl_tuning tuning = {.wide = cache->wide, .units = device->compute_units, .group = 1};
-    tuning.gpu = cache->as_gpu || (!cache->as_cpu && !lcl_is_cpu(device));
-    tuning.nvidia = tuning.gpu && lcl_runs_on(device, LCL_NVIDIA);
+    tuning.quirks = device->quirks;
+    tuning.gpu = cache->as_gpu || (tuning.quirks & LCL_SHORT_LOOPS) ||
+                 (!cache->as_cpu && !lcl_is_cpu(device));
+    if (!tuning.gpu) tuning.quirks &= ~(unsigned)(LCL_GROUPS_START_IN_ORDER | LCL_TAKES_PTX);
     while (tuning.gpu && 2 * tuning.group <= LCL_MIN(device->max_group_size, GOOD_GROUP))
         tuning.group *= 2;
     return tuning;

@@ -13,6 +13,7 @@ struct lcl_cached {
     cl_program program;
     char *expression; /* what was fused into it, or NULL */
     struct lcl_cached_kernel {
+        uint64_t id;
         const char *name;
         char *title; /* for cl.profile and errors */
         cl_kernel handle;
@@ -34,8 +35,8 @@ const struct lcl_cached_kernel *lcl_cached_kernel(lua_State *L, struct lcl_cache
 
 /* What algorithms choose their variants by. */
 struct lcl_tuning {
-    bool gpu;     /* wants many work-items that read side by side; else few, with long loops */
-    bool nvidia;  /* takes inline PTX, and its running work-groups all make progress */
+    bool gpu; /* wants many work-items that read side by side; else few, with long loops */
+    unsigned quirks;
     bool wide;    /* index with 64 bits even where 32 would do */
     size_t units; /* compute units */
     size_t group; /* a good work-group size, a power of two: 1 unless `gpu` */

@@ -111,7 +111,7 @@ struct lcl_node *lcl_apply_terms(lua_State *L, struct lcl_context *context,
     if (mixed) return mixed;
     enum lcl_scalar type =
         working_type(context, operation->rule, promoted_type(L, context, operation, terms));
-    if (!*lcl_operation_code(operation, type, type))
+    if (!*lcl_operation_code(operation, type, type, 0))
         lcl_error(L, "'%s' is not defined for %s arrays; %s",
                   operation->symbol ? operation->symbol : operation->name, lcl_dtype_name(type),
                   type == LCL_BOOL ? "use ~ for not and xor, or :astype" : "it takes integers");

@@ -128,7 +128,8 @@ static void emit_operation(const struct generator *g, unsigned number) {
     const struct lcl_step *step = &g->plan->steps[number];
     const uint16_t *inputs = &g->plan->links[step->item];
     enum lcl_scalar type = g->plan->steps[inputs[step->input_count - 1]].type;
-    for (const char *code = lcl_operation_code(step->operation, type, step->type); *code;) {
+    for (const char *code = lcl_operation_code(step->operation, type, step->type, g->style.quirks);
+         *code;) {
         size_t plain = strcspn(code, "$");
         lcl_text_add(g->L, g->out, code, plain);
         code += plain;

@@ -1,6 +1,7 @@
 #include "array/job.h"
 
 #include "array/evaluate.h"
+#include "runtime/release.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -56,7 +57,8 @@ static struct lcl_source *generate(const struct lcl_job *job, struct lcl_style s
 }
 
 void lcl_job_build(struct lcl_job *job, unsigned width, const char *const *pieces, size_t count) {
-    struct lcl_style style = {width, job->tuning.gpu, job->streams};
+    struct lcl_style style = {width, job->tuning.gpu, job->streams,
+                              job->route.queue->context->quirks};
     uint64_t key[LCL_MAX_PLAN_KEY + 3 * LCL_MAX_DEFINES + LCL_MAX_PIECES + 4],
         *end = lcl_plan_key(&job->plan, style, key);
     *end++ = (uint64_t)count << 8 | job->define_count;
@@ -140,6 +142,9 @@ struct lcl_event *lcl_job_run(struct lcl_job *job, const char *name, bool fused,
     struct lcl_command command;
     lcl_command_begin(&command, &job->route, kernel->title);
     command.is_kernel = true;
+    command.code = kernel->id;
+    command.items = groups * group;
+    if (lcl_has_closed_gates(lcl_state(L))) lcl_command_hold(L, &command, job->program);
     if (fused) use_plan(L, &command, &job->plan);
     for (size_t i = 0; i < count; i++)
         if (arguments[i].block)

@@ -11,21 +11,22 @@
 #define SAFE_DIVISOR "$T d = $b == ($T)0 || $b == ($T)-1 ? ($T)1 : $b;"
 #define SAFE_UNSIGNED_DIVISOR "$T d = $b == ($T)0 ? ($T)1 : $b;"
 #define OPPOSITE_SIGNS "m != ($T)0 && (m < ($T)0) != ($b < ($T)0)"
+/* Given m = fmod(a, b), a - m is a whole multiple of b. The subtraction rounds, and a division may
+ * be off by 2.5 ulp, so the exact remainder of the first estimate mends it. */
 #define FLOAT_FLOOR_DIVIDE                                                                         \
-    "$T q = ($a - m) / $b;"                                                                        \
-    "q = " OPPOSITE_SIGNS " ? q - ($T)1 : q;"                                                      \
-    "$T f = q - floor(q) > ($T)0.5f ? floor(q) + ($T)1 : floor(q);"                                \
-    "$r = $b == ($T)0 ? $a / $b : q == ($T)0 ? copysign(($T)0, $a / $b) : f;"
+    "$T q = rint(($a - m) / $b), off = rint((fma(-q, $b, $a) - m) / $b);"                          \
+    "off = fabs(off) < ($T)INFINITY ? off : ($T)0;"                                                \
+    "q += " OPPOSITE_SIGNS " ? off - ($T)1 : off;"                                                 \
+    "$r = $b == ($T)0 ? $a / $b : q == ($T)0 ? copysign(($T)0, $a / $b) : q;"
 #define SIGNED_FLOOR_DIVIDE                                                                        \
     SAFE_DIVISOR "$T q = $a / d, m = $a - q * d;"                                                  \
                  "$r = $b == ($T)0 ? ($T)0 : $b == ($T)-1 ? " NEGATED " : " OPPOSITE_SIGNS         \
                  " ? q - ($T)1 : q;"
 #define FLOAT_MODULO "$r = m == ($T)0 ? copysign(($T)0, $b) : " OPPOSITE_SIGNS " ? m + $b : m;"
 
-/* Both declare m as fmod(a, divisor). PoCL 3.1's own for doubles is wrong for some small integers
- * and never returns for some large ones. What a rounded quotient leaves over is exact, and each
- * round takes up to 53 bits off it; `e` is a multiple of the divisor that keeps the quotient
- * finite. */
+/* Both declare m as fmod(a, divisor), the second without the driver's own. What a rounded quotient
+ * leaves over is exact, and each round takes up to 53 bits off it; `e` is a multiple of the divisor
+ * that keeps the quotient finite. */
 #define FLOAT_REST(divisor) "$T m = fmod($a, " divisor ");"
 #define DOUBLE_REST(divisor)                                                                       \
     "$T d = fabs(" divisor "), m = fabs($a) < ($T)INFINITY && d > ($T)0 ? fabs($a) : ($T)NAN;"     \
@@ -39,11 +40,12 @@
     "$T b = fabs($b), n = fabs(m), less = n - b;"                                                  \
     "$r = copysign(($T)1, $a) * (n + n > b ? (less + less >= b ? less - b : less) : n);"
 
-/* In a vector of floats with one huge angle, PoCL 3.1 gets the tiny ones wrong. */
+#define NO_REMAINDER(code) .detour = {LCL_WRONG_DOUBLE_REMAINDERS, LCL_DOUBLE, code}
+
 #define ANGULAR(name, series)                                                                      \
-    FUNCTION(name, 1, LCL_REAL, LCL_DEAR_COST,                                                     \
-             "$T all = " name "($a); $r = fabs($a) < ($T)0x1p-6f ? " series " : all;",             \
-             .for_double = "$r = " name "($a);")
+    FUNCTION(name, 1, LCL_REAL, LCL_DEAR_COST, "$r = " name "($a);",                               \
+             .detour = {LCL_WRONG_VECTOR_ANGLES, LCL_FLOAT,                                        \
+                        "$T all = " name "($a); $r = fabs($a) < ($T)0x1p-6f ? " series " : all;"})
 
 /* OpenCL takes a shift's count modulo the width, and NumPy shifts everything out. */
 #define SHIFTS_OUT "as_$U($b) >= ($U)$N"
@@ -62,19 +64,20 @@
 #define MATH3(name) FUNCTION(name, 3, LCL_REAL, 2, "$r = " name "($a, $b, $c);")
 /* Declares n. NVIDIA converts a double NaN to the least int, and others to 0. */
 #define WHOLE_EXPONENT "int$W n = convert_int$W_sat($b != $b ? ($T)0 : $b);"
-/* In a vector of doubles, a base of 0, infinity or NaN makes PoCL 3.1 get other lanes' powers
- * wrong. */
 #define LANE_BY_LANE(name, type, exponent)                                                         \
     "union { $T all; double at[W]; } a = {$a};"                                                    \
     "union { " type "$W all; " type " at[W]; } b = {" exponent "};"                                \
     "EACH_LANE(lane) a.at[lane] = " name "(a.at[lane], b.at[lane]); $r = a.all;"
-#define POWER(name) "$r = " name "($a, $b);", .for_double = LANE_BY_LANE(name, "double", "$b")
+#define POWER(name)                                                                                \
+    "$r = " name "($a, $b);",                                                                      \
+        .detour = {LCL_WRONG_VECTOR_POWERS, LCL_DOUBLE, LANE_BY_LANE(name, "double", "$b")}
 /* NVIDIA's first root of the largest float overflows. */
 #define FIRST_POWER "$r = trunc($b) == ($T)1 ? $a : $r;"
 #define WHOLE_POWER(name)                                                                          \
     FUNCTION(name, 2, LCL_REAL, 2 * LCL_DEAR_COST,                                                 \
              WHOLE_EXPONENT "$r = " name "($a, n);" FIRST_POWER,                                   \
-             .for_double = WHOLE_EXPONENT LANE_BY_LANE(name, "int", "n") FIRST_POWER)
+             .detour = {LCL_WRONG_VECTOR_POWERS, LCL_DOUBLE,                                       \
+                        WHOLE_EXPONENT LANE_BY_LANE(name, "int", "n") FIRST_POWER})
 /* NVIDIA's own has only a float's precision. */
 #define SMOOTHSTEP                                                                                 \
     "$T t = clamp(($c - $a) / ($b - $a), ($T)0, ($T)1); $r = t * t * (($T)3 - t - t);"
@@ -96,11 +99,11 @@ const struct lcl_operation lcl_operations[] = {
     [LCL_POWER] = OPERATOR("__pow", "^", LCL_QUOTIENT, 2 * LCL_DEAR_COST, POWER("pow")),
     [LCL_FLOOR_DIVIDE] = OPERATOR(
         "__idiv", "//", LCL_NUMERIC, LCL_DEAR_COST, FLOAT_REST("$b") FLOAT_FLOOR_DIVIDE,
-        .for_double = DOUBLE_REST("$b") FLOAT_FLOOR_DIVIDE, .for_signed = SIGNED_FLOOR_DIVIDE,
+        NO_REMAINDER(DOUBLE_REST("$b") FLOAT_FLOOR_DIVIDE), .for_signed = SIGNED_FLOOR_DIVIDE,
         .for_unsigned = SAFE_UNSIGNED_DIVISOR "$r = $b == ($T)0 ? ($T)0 : $a / d;"),
     [LCL_MODULO] =
         OPERATOR("__mod", "%", LCL_NUMERIC, LCL_DEAR_COST, FLOAT_REST("$b") FLOAT_MODULO,
-                 .for_double = DOUBLE_REST("$b") FLOAT_MODULO,
+                 NO_REMAINDER(DOUBLE_REST("$b") FLOAT_MODULO),
                  .for_signed = SAFE_DIVISOR "$T m = $a % d; $r = " OPPOSITE_SIGNS " ? m + d : m;",
                  .for_unsigned = SAFE_UNSIGNED_DIVISOR "$r = $a % d;"),
     [LCL_NEGATE] = {"__unm", "-", 1, LCL_KEEPS, 1, "$r = -$a;", "$r = " NEGATED ";",
@@ -181,9 +184,9 @@ const struct lcl_operation lcl_operations[] = {
     MATH2("atan2pi", LCL_DEAR_COST),
     MATH2("hypot", LCL_DEAR_COST),
     FUNCTION("fmod", 2, LCL_REAL, LCL_DEAR_COST, "$r = fmod($a, $b);",
-             .for_double = DOUBLE_REST("$b") "$r = m;"),
+             NO_REMAINDER(DOUBLE_REST("$b") "$r = m;")),
     FUNCTION("remainder", 2, LCL_REAL, LCL_DEAR_COST, "$r = remainder($a, $b);",
-             .for_double = DOUBLE_REMAINDER),
+             NO_REMAINDER(DOUBLE_REMAINDER)),
     MATH2("copysign", 1),
     MATH2("fdim", 1),
     MATH2("fmin", 1),
@@ -223,9 +226,10 @@ static const char *conversion_code(enum lcl_scalar from, enum lcl_scalar to) {
 }
 
 const char *lcl_operation_code(const struct lcl_operation *operation, enum lcl_scalar type,
-                               enum lcl_scalar result) {
+                               enum lcl_scalar result, unsigned quirks) {
     if (operation == &lcl_conversion) return conversion_code(type, result);
-    if (type == LCL_DOUBLE && operation->for_double) return operation->for_double;
+    if ((operation->detour.quirk & quirks) && operation->detour.type == type)
+        return operation->detour.code;
     if (lcl_is_float(type)) return operation->for_float;
     if (type == LCL_BOOL && operation->for_bool) return operation->for_bool;
     return !lcl_is_signed(type) && operation->for_unsigned ? operation->for_unsigned

@@ -3,6 +3,7 @@
 #define LCL_ARRAY_OPERATIONS_H
 
 #include "array/dtype.h"
+#include "runtime/quirks.h"
 
 /* How the type in which it works follows from its operands' promoted type. */
 enum lcl_type_rule {
@@ -21,14 +22,19 @@ enum { LCL_LOAD_COST = 4, LCL_DEAR_COST = 12 };
 /* The code is statements that set $r from $a, $b and $c, and must hold for scalars and vectors
  * alike. $T is the type worked in, $I and $U are the integers of its size, $R is the result's type,
  * $N is the bits in $T, and $W is the width as it ends the name of a type. A missing form falls
- * back: double to float, bool to unsigned, unsigned to signed. An empty one refuses the type. */
+ * back: bool to unsigned, unsigned to signed. An empty one refuses the type. */
 struct lcl_operation {
     const char *name;
     const char *symbol; /* between or before its operands; NULL for a function */
     unsigned arity;
     enum lcl_type_rule rule;
     unsigned cost;
-    const char *for_float, *for_signed, *for_unsigned, *for_bool, *for_double;
+    const char *for_float, *for_signed, *for_unsigned, *for_bool;
+    struct {
+        enum lcl_quirk quirk;
+        enum lcl_scalar type;
+        const char *code;
+    } detour; /* for one type, on drivers with this fault */
 };
 
 /* The rows that C refers to come first. */
@@ -76,6 +82,6 @@ extern const struct lcl_operation lcl_conversion;
 
 /* The code for working in `type`, or "" if it is refused. */
 const char *lcl_operation_code(const struct lcl_operation *operation, enum lcl_scalar type,
-                               enum lcl_scalar result);
+                               enum lcl_scalar result, unsigned quirks);
 
 #endif

@@ -95,7 +95,8 @@ static inline unsigned lcl_settings_indices(const struct lcl_plan *plan) {
 struct lcl_style {
     unsigned width;
     bool gpu;
-    bool streams; /* the output is too large to be worth caching */
+    bool streams;    /* the output is too large to be worth caching */
+    unsigned quirks; /* the same for all of a context's programs, so not in the key */
 };
 
 /* Appends all that decides the code, and returns the new end. */

@@ -52,11 +52,10 @@ static inline void lcl_ensure(lua_State *L, struct lcl_status status) {
         (target) = (handle);                                                                       \
     } while (0)
 
-/* For destructors, which find NULL in an object that was never finished. */
-#define LCL_RELEASE(function, handle)                                                              \
-    do {                                                                                           \
-        if (handle) lcl_status(#function, function(handle));                                       \
-    } while (0)
+/* `event` may be NULL. Other objects go through runtime/release.h. */
+static inline void lcl_release_event(cl_event event) {
+    if (event) LCL_TRY(clReleaseEvent, event);
+}
 
 static inline bool lcl_out_of_memory(struct lcl_status status) {
     return status.code == CL_MEM_OBJECT_ALLOCATION_FAILURE || status.code == CL_OUT_OF_RESOURCES ||

@@ -21,22 +21,25 @@ static bool leads_to(lua_State *L, int index, lua_Integer position, lua_Integer 
 /* Going through every key would double the time of an upload. Lua goes through a table's array
  * part first, which grows by powers of two. In the rest, neighbouring integers lie side by side,
  * and a key that comes between them pushes one to the very end. So any other key shows at one of
- * those sizes, or beside the last item. */
+ * those sizes, or among the last items. */
 static bool has_only_items(lua_State *L, int index, lua_Integer length) {
-    for (lua_Integer at = 0; at < length - 1; at = LCL_MAX(2 * at, 1))
+    enum { TAIL = 8 };
+    if (length <= 2 * TAIL) return false;
+    for (lua_Integer at = 0; at < length - TAIL; at = LCL_MAX(2 * at, 1))
         if (!leads_to(L, index, at, at + 1)) return false;
-    return leads_to(L, index, length - 1, length) && leads_to(L, index, length, 0);
+    for (lua_Integer at = length - TAIL; at < length; at++)
+        if (!leads_to(L, index, at, at + 1)) return false;
+    return leads_to(L, index, length, 0);
 }
 
 const char *lcl_list_flaw(lua_State *L, int index, lua_Integer length) {
-    enum { FEW = 8 };
     index = lua_absindex(L, index);
     luaL_checkstack(L, 4, NULL);
     if (luaL_getmetafield(L, index, "__len") != LUA_TNIL) {
         lua_pop(L, 1);
         return NULL;
     }
-    if (length > FEW && has_only_items(L, index, length)) return NULL;
+    if (has_only_items(L, index, length)) return NULL;
     lua_Integer last = length;
     for (lua_pushnil(L); lua_next(L, index); lua_pop(L, 1)) {
         lua_Integer position;

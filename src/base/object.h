@@ -62,7 +62,9 @@ struct lcl_state {
     bool discovered, scoped;
     struct lcl_list platforms, devices;
     struct lcl_device *default_device;
-    struct lcl_link busy_queues, closed_gates;
+    struct lcl_link busy_queues, closed_gates, postponed;
+    size_t blocked, foreign_waits; /* fences behind a closed gate, and behind an adopted event */
+    size_t postponed_bytes;
     struct lcl_recorder *recorder;
     int scopes_ref;
 

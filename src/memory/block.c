@@ -1,6 +1,7 @@
 #include "memory/block.h"
 
 #include "memory/budget.h"
+#include "runtime/release.h"
 
 static void destroy(void *self) {
     struct lcl_block *block = self;
@@ -13,7 +14,7 @@ static void destroy(void *self) {
         /* The driver keeps a buffer until its commands are done. */
         struct lcl_fence *last = lcl_usage_prune(&storage->usage);
         if (last) lcl_fence_charge(last, block->size);
-        lcl_storage_free(storage, block->context);
+        lcl_storage_free(block->object.state, storage, block->context);
     }
     lcl_unref(block->loan);
     lcl_unref(block->context);
@@ -144,7 +145,7 @@ cl_mem_flags lcl_block_access(lua_State *L, struct lcl_block *block) {
 }
 
 static bool is_held_by_commands(const struct lcl_block *block) {
-    return block->storage.supply != LCL_DRIVER;
+    return block->storage.supply != LCL_DRIVER || lcl_has_closed_gates(block->object.state);
 }
 
 void lcl_block_abandon(struct lcl_block *block) {
@@ -188,10 +189,9 @@ char *lcl_host_bytes(lua_State *L, struct lcl_block *block, size_t offset, size_
 }
 
 static void destroy_window(void *self) {
-    LCL_RELEASE(clReleaseMemObject, ((struct lcl_window *)self)->handle);
+    LCL_RELEASE(self, clReleaseMemObject, ((struct lcl_window *)self)->handle);
 }
 
-/* NVIDIA can crash on releasing a sub-buffer while others that overlap it live on. */
 static void drop_overlapping_windows(struct lcl_block *block, size_t offset, size_t size) {
     for (size_t i = 0; i < LCL_KEPT_WINDOWS; i++) {
         const struct lcl_window *window = block->windows[i];
@@ -203,12 +203,13 @@ static void drop_overlapping_windows(struct lcl_block *block, size_t offset, siz
 struct lcl_window *lcl_window(lua_State *L, struct lcl_block *block, size_t offset, size_t size) {
     static const struct lcl_class window_class = {sizeof(struct lcl_window), destroy_window, NULL};
     if (block->is_window || offset % block->context->base_alignment) return NULL;
-    if (offset && block->context->has_remote_device) return NULL;
+    if (offset && (block->context->quirks & LCL_IGNORES_SUB_BUFFER_ORIGIN)) return NULL;
     for (size_t i = 0; i < LCL_KEPT_WINDOWS; i++) {
         struct lcl_window *window = block->windows[i];
         if (window && window->offset == offset && window->size == size) return lcl_pin(L, window);
     }
-    drop_overlapping_windows(block, offset, size);
+    if (block->context->quirks & LCL_CRASHES_ON_OVERLAPPING_SUB_BUFFERS)
+        drop_overlapping_windows(block, offset, size);
     struct lcl_window *window = lcl_new(L, &window_class, 0);
     window->offset = offset;
     window->size = size;

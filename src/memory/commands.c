@@ -222,10 +222,11 @@ const struct lcl_function lcl_memory_commands[] = {
     {0},
 };
 
-/* NVIDIA crashes on a migration behind a gate. It is only a hint, so a marker can stand in. */
+/* A migration is only a hint, so a marker can stand in for it. */
 static struct lcl_status try_migration(struct lcl_command *command, const cl_mem *handles,
                                        size_t count, cl_mem_migration_flags flags) {
-    if (command->blockers)
+    if (command->blockers &&
+        lcl_has_quirk(command->route->queue->device, LCL_CRASHES_ON_GATED_MIGRATION))
         return LCL_TRY(clEnqueueMarkerWithWaitList, command->queue, LCL_WAIT_ARGUMENTS(command));
     return LCL_TRY(clEnqueueMigrateMemObjects, command->queue, (cl_uint)count, handles, flags,
                    LCL_WAIT_ARGUMENTS(command));

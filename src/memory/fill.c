@@ -47,9 +47,9 @@ struct lcl_event *lcl_fill(lua_State *L, const struct lcl_route *route, struct l
                            size_t offset, size_t size, const void *pattern, size_t pattern_size) {
     if (size == 0) return lcl_do_nothing(L, route);
     size_t period = period_of(pattern, pattern_size);
-    /* NVIDIA counts a fill in 31 bits, and hangs or faults past them. */
-    bool is_cpu = lcl_is_cpu(route->queue->device),
-         too_far = !is_cpu && offset + size > INT32_MAX / 2;
+    bool is_cpu = lcl_is_cpu(route->queue->device);
+    bool too_far =
+        lcl_has_quirk(route->queue->device, LCL_SHORT_FILLS) && offset + size > INT32_MAX / 2;
     if (period == 0 || offset % period || too_far)
         return fill_by_doubling(L, route, block, offset, size, pattern, pattern_size);
 

@@ -42,8 +42,9 @@ static struct lcl_storage take_out(struct idle *idle) {
 }
 
 static void evict(struct idle *idle) {
+    struct lcl_state *state = idle->pool->object.state;
     struct lcl_storage storage = take_out(idle);
-    lcl_storage_free(&storage, NULL);
+    lcl_storage_free(state, &storage, NULL);
 }
 
 static void shrink_to(struct lcl_state *state, size_t bytes) {
@@ -105,7 +106,7 @@ void lcl_pool_put(struct lcl_pool *pool, struct lcl_storage *storage) {
     struct idle *idle =
         pool->bytes + storage->capacity <= pool->most_bytes ? malloc(sizeof *idle) : NULL;
     if (!idle) {
-        lcl_storage_free(storage, NULL);
+        lcl_storage_free(state, storage, NULL);
         return;
     }
     idle->pool = pool;

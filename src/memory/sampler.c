@@ -3,6 +3,7 @@
 #include "base/arguments.h"
 #include "base/scratch.h"
 #include "memory/format.h"
+#include "runtime/release.h"
 #include "runtime/scope.h"
 
 static const struct lcl_name addressing_modes[] = {
@@ -21,7 +22,7 @@ LCL_DEFINE_QUERY(query, struct lcl_sampler, clGetSamplerInfo)
 
 static void destroy(void *self) {
     struct lcl_sampler *sampler = self;
-    LCL_RELEASE(clReleaseSampler, sampler->handle);
+    LCL_RELEASE(self, clReleaseSampler, sampler->handle);
     lcl_unref(sampler->context);
 }
 

@@ -2,6 +2,7 @@
 
 #include "base/scratch.h"
 #include "runtime/command.h"
+#include "runtime/release.h"
 
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -75,7 +76,7 @@ static struct lcl_status obtain_buffer(struct lcl_storage *storage,
         status = LCL_TRY(clSetMemObjectDestructorCallback, storage->handle, unmap_pages, pointer);
     storage->zeroed = status.code == CL_SUCCESS;
     if (storage->zeroed) return status;
-    lcl_storage_free(storage, context);
+    lcl_storage_free(context->object.state, storage, context);
     unmap_pages(NULL, pointer);
     return status;
 }
@@ -113,8 +114,7 @@ static struct lcl_duty *mapper_of(lua_State *L, struct lcl_context *context) {
     static const struct lcl_class mapper_class = {sizeof(struct mapper), destroy_mapper, NULL};
     struct mapper *mapper = lcl_context_attachment(L, context, &mapper_class);
     if (!mapper->queue)
-        mapper->queue =
-            lcl_ref(lcl_driver_queue(L, context->handle, lcl_first_device(context)->handle, 0));
+        mapper->queue = lcl_ref(lcl_driver_queue(L, context->handle, lcl_first_device(context), 0));
     return mapper->queue;
 }
 
@@ -138,7 +138,7 @@ void lcl_storage_obtain(lua_State *L, struct lcl_storage *storage, struct lcl_co
         lcl_error(L, "%zu bytes is more memory than this machine has", storage->capacity);
     struct lcl_status status = try_to_obtain(L, storage, context, flags);
     if (lcl_out_of_memory(status)) {
-        lcl_storage_free(storage, context);
+        lcl_storage_free(lcl_state(L), storage, context);
         lcl_reclaim(L);
         if (storage->supply == LCL_PINNED) storage->supply = LCL_HEAP;
         status = try_to_obtain(L, storage, context, flags);
@@ -148,17 +148,17 @@ void lcl_storage_obtain(lua_State *L, struct lcl_storage *storage, struct lcl_co
     lcl_fail(L, status, lcl_format(L, "cannot allocate %zu bytes", storage->capacity), NULL);
 }
 
-void lcl_storage_free(struct lcl_storage *storage, const struct lcl_context *context) {
+void lcl_storage_free(struct lcl_state *state, struct lcl_storage *storage,
+                      const struct lcl_context *context) {
     if (storage->pointer && storage->supply == LCL_PINNED) {
         LCL_TRY(clEnqueueUnmapMemObject, storage->mapper->queue, storage->handle, storage->pointer,
                 0, NULL, NULL);
         LCL_TRY(clFlush, storage->mapper->queue);
     }
-    LCL_RELEASE(clReleaseMemObject, storage->handle);
-    if (storage->pointer && storage->supply == LCL_SVM) {
-        clSVMFree(context->handle, storage->pointer);
-        lcl_status("clSVMFree", CL_SUCCESS);
-    }
+    LCL_RELEASE_BYTES(state, clReleaseMemObject, storage->handle, storage->capacity);
+    if (storage->supply == LCL_SVM)
+        lcl_release(state,
+                    (struct lcl_release){"clSVMFree", NULL, storage->pointer, context->handle, 0});
     if (storage->pointer && storage->supply == LCL_HEAP) {
         if (storage->capacity >= LARGE)
             unmap_pages(NULL, storage->pointer);

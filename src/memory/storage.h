@@ -28,7 +28,8 @@ void lcl_storage_obtain(lua_State *L, struct lcl_storage *storage, struct lcl_co
                         cl_mem_flags flags);
 
 /* `context` is only needed for shared virtual memory. */
-void lcl_storage_free(struct lcl_storage *storage, const struct lcl_context *context);
+void lcl_storage_free(struct lcl_state *state, struct lcl_storage *storage,
+                      const struct lcl_context *context);
 
 /* Gives `storage` a driver object from a clCreate function, with the same retry. */
 #define LCL_OBTAIN(L, storage, function, ...)                                                      \

@@ -139,7 +139,8 @@ struct lcl_event *lcl_transfer(lua_State *L, const struct lcl_route *route, stru
     if (needs_temporary(&target, &source, linear, region.element))
         return through_temporary(L, route, to, from, region);
     const struct end *host = target.pointer ? &target : &source;
-    if (route->queue->device->is_remote && host->pointer && !is_packed(host, &region))
+    if (lcl_has_quirk(route->queue->device, LCL_IGNORES_HOST_PITCHES) && host->pointer &&
+        !is_packed(host, &region))
         return row_by_row(L, route, to, from, region);
 
     /* NVIDIA takes a small upload's bytes at once, whatever it should follow, unless they are

@@ -55,6 +55,10 @@ void lcl_conclude_build(lua_State *L, struct lcl_program *program, const struct 
 struct lcl_status lcl_try_build(lua_State *L, struct lcl_program *program,
                                 const struct lcl_source *source, bool only_compile) {
     const char *text = source->text->data, *options = source->options->data;
+    /* A signed sum takes SPIR-V 1.4, which is the most that any unit gets. */
+    if (only_compile && (program->context->quirks & LCL_LINK_NEEDS_ONE_VERSION))
+        text = lcl_format(L, "%s\nint lcl_version_%llu(int lcl_n) { return lcl_n + 1; }\n", text,
+                          (unsigned long long)++lcl_state(L)->serial);
     LCL_CREATE(L, program->handle, clCreateProgramWithSource, program->context->handle, 1, &text,
                NULL);
     if (only_compile)
@@ -68,8 +72,7 @@ struct lcl_status lcl_try_link(lua_State *L, struct lcl_program *program,
                                const char *options) {
     cl_program *handles = lcl_scratch(L, count, sizeof(cl_program));
     for (size_t i = 0; i < count; i++) handles[i] = inputs[i]->handle;
-    /* PoCL drops argument information unless it is asked for again here, where others refuse it. */
-    if (lcl_runs_on(lcl_first_device(program->context), LCL_POCL))
+    if (program->context->quirks & LCL_LINK_DROPS_ARGUMENT_INFO)
         options = lcl_format(L, "%s " LCL_ARGUMENT_INFO, options);
     cl_int code;
     return LCL_TRY_CREATE(program->handle, code, clLinkProgram, program->context->handle, 0, NULL,

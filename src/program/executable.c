@@ -1,11 +1,11 @@
 /* From a finished build or link to the signatures of its kernels.
  *
- * Asked for argument information, NVIDIA writes assembly that it cannot read for a kernel with no
- * parameters. Such a program is made again without it, and the information is taken from a twin in
- * which those kernels have a parameter. */
+ * Where a kernel with no parameters breaks the build, the program is made again without argument
+ * information. That is then taken from a twin in which those kernels have a parameter. */
 #include "program/program.h"
 
 #include "runtime/process.h"
+#include "runtime/release.h"
 
 #include <string.h>
 
@@ -24,7 +24,7 @@ struct lcl_status lcl_try_build_all(lua_State *L, struct lcl_program *program,
 /* A failed link has no log there. */
 static bool may_have_choked(lua_State *L, const struct lcl_program *program,
                             struct lcl_status status) {
-    if (!lcl_runs_on(lcl_first_device(program->context), LCL_NVIDIA)) return false;
+    if (!(program->context->quirks & LCL_BREAKS_WITHOUT_PARAMETERS)) return false;
     return status.code == CL_LINK_PROGRAM_FAILURE ||
            (status.code == CL_BUILD_PROGRAM_FAILURE &&
             strstr(lcl_driver_log(L, program), "Parsing error near '}'"));
@@ -81,7 +81,7 @@ struct lcl_list *lcl_conclude_executable(lua_State *L, struct lcl_program *progr
                                          struct lcl_status status, double started) {
     bool needs_twin = sources->count && may_have_choked(L, program, status);
     if (needs_twin) {
-        LCL_RELEASE(clReleaseProgram, program->handle);
+        LCL_RELEASE(program, clReleaseProgram, program->handle);
         program->handle = NULL;
         status = lcl_try_build_all(L, program, without_information(L, sources), link_options);
     }

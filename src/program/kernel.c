@@ -1,11 +1,12 @@
 #include "program/kernel.h"
 
+#include "runtime/release.h"
 #include "runtime/scope.h"
 
 static void destroy(void *self) {
     struct lcl_kernel *kernel = self;
-    LCL_RELEASE(clReleaseKernel, kernel->handle);
-    LCL_RELEASE(clReleaseKernel, kernel->exposed);
+    LCL_RELEASE(self, clReleaseKernel, kernel->handle);
+    LCL_RELEASE(self, clReleaseKernel, kernel->exposed);
     lcl_unref(kernel->signature);
     if (kernel->object.keeper == self) lcl_unref(kernel->program);
 }
@@ -28,6 +29,7 @@ struct lcl_kernel *lcl_kernel_new(lua_State *L, struct lcl_program *program,
         lcl_new(L, &lcl_kernel_class, signature->arity * sizeof(struct lcl_setting));
     kernel->program = lcl_ref(program);
     kernel->signature = lcl_ref(signature);
+    kernel->id = ++lcl_state(L)->serial;
     kernel->shared = foreign;
     if (foreign)
         LCL_RETAIN(L, kernel->handle, clRetainKernel, foreign);
@@ -44,7 +46,7 @@ void lcl_kernel_renew(lua_State *L, struct lcl_kernel *kernel) {
     if (kernel->shared)
         kernel->exposed = old;
     else
-        LCL_RELEASE(clReleaseKernel, old);
+        LCL_RELEASE(kernel, clReleaseKernel, old);
     kernel->shared = false;
     for (size_t i = 0; i < kernel->signature->arity; i++)
         kernel->settings[i] = (struct lcl_setting){0};

@@ -13,6 +13,7 @@ struct lcl_setting {
 
 struct lcl_kernel {
     struct lcl_object object;
+    uint64_t id;
     cl_kernel handle;
     cl_kernel exposed; /* the one that other code has, if `handle` has been renewed since */
     struct lcl_program *program;

@@ -5,6 +5,7 @@
 #include "base/call.h"
 #include "memory/span.h"
 #include "program/range.h"
+#include "runtime/release.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -109,8 +110,8 @@ static bool give_in_place(lua_State *L, struct lcl_command *command, struct lcl_
     } else {
         struct lcl_window *window = lcl_window(L, block, operand->offset, operand->size);
         if (!window) return false;
-        /* PoCL 7 frees a sub-buffer's events under its commands if it is released before them. */
-        if (lcl_runs_on(command->route->queue->device, LCL_POCL))
+        if ((block->context->quirks & LCL_FREES_BUSY_SUB_BUFFERS) ||
+            lcl_has_closed_gates(lcl_state(L)))
             lcl_command_hold(L, command, window);
         give_memory(argument, window->handle, window->id);
     }
@@ -160,10 +161,10 @@ static void set_arguments(lua_State *L, const struct launch *launch) {
     }
 }
 
-/* NVIDIA refuses a buffer for a parameter that has had an SVM pointer. */
 static bool has_stale_pointers(const struct launch *launch) {
     const struct lcl_kernel *kernel = launch->kernel;
-    for (size_t i = 0; i < launch->arity; i++)
+    bool keeps = kernel->program->context->quirks & LCL_KEEPS_SVM_ARGUMENTS;
+    for (size_t i = 0; keeps && i < launch->arity; i++)
         if (kernel->settings[i].is_svm && !launch->arguments[i].setting.is_svm) return true;
     return kernel->has_svm_pointers && !launch->use_count;
 }
@@ -190,6 +191,9 @@ static struct lcl_event *submit(lua_State *L, struct launch *launch) {
     struct lcl_command command;
     lcl_command_begin(&command, &launch->route, launch->kernel->signature->name);
     command.is_kernel = true;
+    command.code = launch->kernel->id;
+    command.items = range->size[0] * range->size[1] * range->size[2];
+    if (lcl_has_closed_gates(lcl_state(L))) lcl_command_hold(L, &command, launch->kernel);
     for (size_t i = 0; i < launch->arity; i++) {
         const struct lcl_argument *argument = &launch->arguments[i];
         if (argument->source) give_pointer(L, launch, &command, i);

@@ -4,6 +4,7 @@
 #include "base/call.h"
 #include "base/metatable.h"
 #include "program/kernel.h"
+#include "runtime/release.h"
 #include "runtime/scope.h"
 
 #include <stdlib.h>
@@ -16,7 +17,7 @@ static void destroy(void *self) {
     free(program->name);
     lcl_unref(program->log);
     lcl_list_clear(&program->sources);
-    LCL_RELEASE(clReleaseProgram, program->handle);
+    LCL_RELEASE(self, clReleaseProgram, program->handle);
     lcl_unref(program->context);
 }
 

@@ -1,6 +1,7 @@
 #include "program/signature.h"
 
 #include "memory/format.h"
+#include "runtime/release.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -180,7 +181,7 @@ struct passing_kernel {
 };
 
 static void release_kernel(void *self) {
-    LCL_RELEASE(clReleaseKernel, ((struct passing_kernel *)self)->handle);
+    LCL_RELEASE(self, clReleaseKernel, ((struct passing_kernel *)self)->handle);
 }
 
 cl_kernel lcl_passing_kernel(lua_State *L, cl_program program, const char *name) {
@@ -196,8 +197,7 @@ void lcl_required_group(lua_State *L, cl_kernel kernel, const struct lcl_device 
                         size_t group[3]) {
     LCL_CALL(L, clGetKernelWorkGroupInfo, kernel, device->handle, CL_KERNEL_COMPILE_WORK_GROUP_SIZE,
              3 * sizeof *group, group, NULL);
-    if (!device->is_remote || group[0]) return;
-    /* PoCL-Remote answers with zeros, but passes on the attribute with its values worked out. */
+    if (!lcl_has_quirk(device, LCL_HIDES_REQUIRED_GROUP) || group[0]) return;
     char *rest = strstr(lcl_ask_string(L, query_kernel, &(struct passing_kernel){.handle = kernel},
                                        CL_KERNEL_ATTRIBUTES),
                         "reqd_work_group_size");

@@ -3,23 +3,16 @@
 #include "base/arguments.h"
 #include "base/scratch.h"
 #include "runtime/gate.h"
+#include "runtime/pace.h"
 #include "runtime/recorder.h"
+#include "runtime/release.h"
 #include "runtime/scope.h"
 
 #include <string.h>
 
-enum {
-    /* A change of queue gives this many commands events of their own, so that work on one queue
-     * waits only for what it needs on another. */
-    EVENTS_AFTER_SWITCH = 64,
-    POLL_EVERY = 64,
-    /* An open fence is sealed at either size, so that there is something to wait for... */
-    FENCE_COMMANDS = 1024,
-    FENCE_BYTES = 32 << 20,
-    /* ...when a queue is this far ahead of its device. */
-    BACKLOG_COMMANDS = 8 * FENCE_COMMANDS,
-    BACKLOG_BYTES = 4 * FENCE_BYTES,
-};
+/* A change of queue gives this many commands events of their own, so that work on one queue waits
+ * only for what it needs on another. */
+enum { EVENTS_AFTER_SWITCH = 64 };
 
 void lcl_route_after(lua_State *L, struct lcl_route *route, int index) {
     route->after = lcl_check_objects(L, index, &lcl_event_class, "after", &route->after_count);
@@ -67,18 +60,6 @@ static void match_profiling(lua_State *L, struct lcl_queue *queue) {
         lcl_queue_replace(L, queue, properties ^ CL_QUEUE_PROFILING_ENABLE);
 }
 
-static void keep_pace(lua_State *L, struct lcl_queue *queue) {
-    struct lcl_fence *open = queue->open;
-    if (open && (open->commands >= FENCE_COMMANDS || open->held_bytes >= FENCE_BYTES))
-        lcl_fence_launch(L, open);
-    if (queue->unpolled >= POLL_EVERY) lcl_poll_queue(queue);
-    while (queue->backlog > BACKLOG_COMMANDS || queue->held_bytes > BACKLOG_BYTES) {
-        struct lcl_fence *oldest = lcl_fence_at(queue->pending.next);
-        if (oldest->blockers || queue->pending.next == queue->pending.previous) return;
-        lcl_fence_await(L, oldest);
-    }
-}
-
 /* Host memory may be in use in another context, whose events a wait list cannot hold. */
 static void wait_for_other_contexts(lua_State *L, const struct lcl_command *command) {
     for (size_t i = 0; i < command->touch_count; i++) {
@@ -97,6 +78,7 @@ static void need(lua_State *L, struct lcl_command *command, struct lcl_fence *fe
     fence->visit = fence->object.state->serial;
     lcl_pin(L, fence);
     command->need_count++;
+    command->follows_foreign |= !fence->queue && !fence->blockers;
     if (!fence->blockers) return;
     lcl_list_reserve(L, &fence->waiters, 1);
     command->blockers++;
@@ -150,13 +132,16 @@ static void build_wait_list(lua_State *L, struct lcl_command *command) {
     }
 }
 
+/* Only its own event tells that a command has failed, unless the driver fails the later ones too.
+ */
 static bool needs_event(const struct lcl_command *command) {
     const struct lcl_route *route = command->route;
     struct lcl_context *context = route->queue->context;
     if (context->last_queue && context->last_queue != route->queue)
         context->events_owed = EVENTS_AFTER_SWITCH;
     context->last_queue = route->queue;
-    return route->wants_event || route->waits || command->blockers || context->events_owed ||
+    return !lcl_has_quirk(route->queue->device, LCL_FAILURES_SPREAD) || command->follows_foreign ||
+           route->wants_event || route->waits || command->blockers || context->events_owed ||
            !lcl_in_order(route->queue) || context->object.state->recorder;
 }
 
@@ -180,7 +165,7 @@ void lcl_command_prepare(lua_State *L, struct lcl_command *command) {
     const struct lcl_route *route = command->route;
     struct lcl_queue *queue = route->queue;
     if (!route->unrecorded) match_profiling(L, queue);
-    if (!route->hurried) keep_pace(L, queue);
+    if (!route->hurried) lcl_keep_pace(L, queue);
     wait_for_other_contexts(L, command);
     if (route->waits) lcl_notice_opened_gates(lcl_state(L));
     find_dependencies(L, command);
@@ -204,7 +189,9 @@ static void commit(lua_State *L, struct lcl_command *command) {
     queue->open = command->event_out ? NULL : fence;
     if (command->event_out) fence->event = command->event;
     if (queue->context->events_owed) queue->context->events_owed--;
-    fence->commands++, queue->backlog++, queue->unpolled++;
+    lcl_pace_queued(command);
+    fence->follows_foreign = command->follows_foreign;
+    queue->object.state->foreign_waits += command->follows_foreign;
     queue->unflushed = true;
     for (size_t i = 0; i < command->touch_count; i++) {
         const struct lcl_touch *touch = &command->touches[i];
@@ -215,6 +202,7 @@ static void commit(lua_State *L, struct lcl_command *command) {
         if (needed(command, i)->blockers) lcl_list_add(L, &needed(command, i)->waiters, fence);
     fence->blockers = command->blockers;
     queue->blocked += command->blockers > 0;
+    queue->object.state->blocked += command->blockers > 0;
 }
 
 bool lcl_command_retry(lua_State *L, struct lcl_command *command, struct lcl_status status) {
@@ -259,4 +247,5 @@ void lcl_reclaim(lua_State *L) {
     lua_gc(L, LUA_GCCOLLECT);
     lcl_drain_queues(state);
     state->free_idle_memory(state);
+    lcl_release_postponed(state);
 }

@@ -54,7 +54,9 @@ struct lcl_command {
     size_t bytes;     /* moved, by a transfer */
     bool is_kernel;
     double started;
-    bool retried;
+    bool retried, follows_foreign;
+    uint64_t code; /* of a kernel, with its work-items: they tell how long it will take */
+    size_t items;
     struct lcl_touch *touches;
     size_t touch_count, touch_capacity;
 

@@ -4,6 +4,7 @@
 #include "base/call.h"
 #include "base/scratch.h"
 #include "runtime/queue.h"
+#include "runtime/release.h"
 #include "runtime/scope.h"
 #include "runtime/signals.h"
 
@@ -21,7 +22,7 @@ static void destroy(void *self) {
         lcl_free(context->queues[i]);
     }
     free(context->queues);
-    LCL_RELEASE(clReleaseContext, context->handle);
+    LCL_RELEASE(self, clReleaseContext, context->handle);
     lcl_list_clear(&context->devices);
 }
 
@@ -39,12 +40,14 @@ static struct lcl_context *without_handle(lua_State *L, struct lcl_device *const
                       "devices '%s' and '%s' are of different platforms, so each needs its own "
                       "context",
                       devices[0]->name, device->name);
+        if (device->defect)
+            lcl_error(L, "cannot use device '%s': %s", device->name, device->defect);
         if (lcl_context_find(context, device) >= 0)
             lcl_error(L, "device '%s' is listed twice", device->name);
         lcl_list_add(L, &context->devices, device);
         context->max_allocation = LCL_MIN(context->max_allocation, device->max_allocation);
         context->base_alignment = LCL_MAX(context->base_alignment, device->base_alignment);
-        context->has_remote_device |= device->is_remote;
+        context->quirks |= device->quirks;
     }
     return context;
 }

@@ -11,7 +11,7 @@ struct lcl_context {
     struct lcl_queue **queues; /* members, made on first use */
     struct lcl_list attachments;
     size_t max_allocation, base_alignment; /* the strictest among the devices */
-    bool has_remote_device;
+    unsigned quirks;                       /* of any of the devices */
     /* Where the last command went (only ever compared), and how many commands must still get an
      * event of their own because more than one queue has been in use. */
     const void *last_queue;

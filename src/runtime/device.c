@@ -2,6 +2,7 @@
 
 #include "base/arguments.h"
 #include "base/scratch.h"
+#include "runtime/release.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -41,7 +42,10 @@ struct lcl_device *lcl_device_new(lua_State *L, struct lcl_platform *platform,
     device->type = lcl_device_integer(L, device, CL_DEVICE_TYPE);
     const char *version = lcl_ask_string(L, lcl_query_device, device, CL_DEVICE_VERSION);
     device->version = LCL_MIN(lcl_parse_version(version), platform->version);
-    device->is_remote = strstr(version, "pocl-remote");
+    device->quirks = lcl_find_quirks(L, device);
+    if (!lcl_device_integer(L, device, CL_DEVICE_AVAILABLE)) device->defect = "it is not available";
+    if (device->version < 120) device->defect = "its driver is older than OpenCL 1.2";
+    device->has_compiler = lcl_device_integer(L, device, CL_DEVICE_COMPILER_AVAILABLE);
     device->shares_host_memory = lcl_device_integer(L, device, CL_DEVICE_HOST_UNIFIED_MEMORY);
     device->has_double = lcl_has_extension(device, "cl_khr_fp64");
     read_limits(L, device);
@@ -51,7 +55,7 @@ struct lcl_device *lcl_device_new(lua_State *L, struct lcl_platform *platform,
 
 static void destroy(void *self) {
     struct lcl_device *device = self;
-    if (device->parent) LCL_RELEASE(clReleaseDevice, device->handle);
+    if (device->parent) LCL_RELEASE(self, clReleaseDevice, device->handle);
     free(device->name);
     free(device->extensions);
     lcl_unref(device->parent);
@@ -109,7 +113,7 @@ struct new_handles {
 
 static void release_handles(void *self) {
     const struct new_handles *made = self;
-    for (cl_uint i = 0; i < made->count; i++) LCL_RELEASE(clReleaseDevice, made->handles[i]);
+    for (cl_uint i = 0; i < made->count; i++) LCL_RELEASE(self, clReleaseDevice, made->handles[i]);
 }
 
 static int partition(lua_State *L) {

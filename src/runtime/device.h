@@ -3,6 +3,9 @@
 #define LCL_RUNTIME_DEVICE_H
 
 #include "runtime/platform.h"
+#include "runtime/quirks.h"
+
+enum { LCL_COMMAND_KINDS = 4096 };
 
 struct lcl_device {
     struct lcl_object object;
@@ -19,8 +22,11 @@ struct lcl_device {
     size_t compute_units, max_group_size, max_item_sizes[3];
     size_t local_bytes, global_bytes, max_allocation, base_alignment;
     bool shares_host_memory, has_double;
-    /* PoCL-Remote, which ignores a sub-buffer's origin and the host's pitches in a rectangle. */
-    bool is_remote;
+    unsigned quirks;
+    const char *defect; /* why it can run nothing, or NULL */
+    bool has_compiler;
+
+    float costs[LCL_COMMAND_KINDS]; /* see pace.c */
 };
 
 extern const struct lcl_class lcl_device_class;
@@ -44,8 +50,8 @@ static inline bool lcl_is_cpu(const struct lcl_device *device) {
     return (device->type & (CL_DEVICE_TYPE_CPU | CL_DEVICE_TYPE_GPU)) == CL_DEVICE_TYPE_CPU;
 }
 
-static inline bool lcl_runs_on(const struct lcl_device *device, enum lcl_driver driver) {
-    return device->platform->driver == driver;
+static inline bool lcl_has_quirk(const struct lcl_device *device, enum lcl_quirk quirk) {
+    return device->quirks & quirk;
 }
 
 bool lcl_has_extension(const struct lcl_device *device, const char *extension);

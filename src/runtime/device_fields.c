@@ -106,6 +106,10 @@ static void push_parent(lua_State *L, void *self) {
     lcl_push(L, ((struct lcl_device *)self)->parent);
 }
 
+static void push_quirks(lua_State *L, void *self) {
+    lcl_push_flags(L, lcl_quirk_names, ((struct lcl_device *)self)->quirks);
+}
+
 #define ROW(name, query, kind)                                                                     \
     { name, CL_DEVICE_##query, .decoding = LCL_##kind }
 #define NAMED(name, query, kind, table)                                                            \
@@ -115,6 +119,7 @@ const struct lcl_field lcl_device_fields[] = {
     {"type", .push = push_type},
     {"platform", .push = push_platform},
     {"parent_device", .push = push_parent},
+    {"quirks", .push = push_quirks},
     {"driver_version", CL_DRIVER_VERSION, .decoding = LCL_STRING},
     ROW("address_bits", ADDRESS_BITS, INTEGER),
     NAMED("atomic_fence_capabilities", ATOMIC_FENCE_CAPABILITIES, FLAGS, atomics),

@@ -61,7 +61,7 @@ static void destroy(void *self) {
     if (event->is_gate && !event->fence->waiters.count && !event->fence->shared)
         lcl_gate_open(event->fence);
     lcl_signal_drop(event->signal);
-    LCL_RELEASE(clReleaseEvent, event->handle);
+    lcl_release_event(event->handle);
     lcl_unref(event->main);
     lcl_unref(event->fence);
     lcl_unref(event->queue);

@@ -1,10 +1,11 @@
 #include "runtime/fence.h"
 
 #include "runtime/gate.h"
+#include "runtime/pace.h"
 
 static void destroy(void *self) {
     struct lcl_fence *fence = self;
-    LCL_RELEASE(clReleaseEvent, fence->event);
+    lcl_release_event(fence->event);
     lcl_list_clear(&fence->holds);
     lcl_list_clear(&fence->waiters);
 }
@@ -58,8 +59,7 @@ static void spread_failure(struct lcl_queue *queue, cl_int failure) {
 
 static void leave_queue(struct lcl_fence *fence, struct lcl_queue *queue) {
     lcl_link_remove(&fence->link);
-    queue->backlog -= fence->commands;
-    queue->held_bytes -= fence->held_bytes;
+    lcl_pace_retired(queue, fence);
     if (queue->open == fence) queue->open = NULL;
     if (lcl_link_empty(&queue->pending)) lcl_link_remove(&queue->busy);
     fence->queue = NULL;
@@ -73,7 +73,7 @@ void lcl_fence_retire(struct lcl_fence *fence, cl_int status) {
         fence->failure = status;
         if (queue) spread_failure(queue, status);
     }
-    LCL_RELEASE(clReleaseEvent, fence->event);
+    lcl_release_event(fence->event);
     fence->event = NULL;
     lcl_list_clear(&fence->holds);
     if (!queue) return;

@@ -1,9 +1,9 @@
 /* A fence stands for the completion of queued work. It is what memory remembers, what events wait
  * on, and what keeps host memory alive.
  *
- * Commands on an in-order queue need no driver event each: they share the queue's *open* fence,
- * which has none. It is *sealed* with a marker when something needs to wait for it, or takes the
- * event of the next command that has one. */
+ * Where failures spread, commands on an in-order queue need no driver event each: they share the
+ * queue's *open* fence, which has none. It is *sealed* with a marker when something needs to wait
+ * for it, or takes the event of the next command that has one. */
 #ifndef LCL_RUNTIME_FENCE_H
 #define LCL_RUNTIME_FENCE_H
 
@@ -21,6 +21,9 @@ struct lcl_fence {
     uint64_t awaited;            /* the `visit` of the fences in its last command's wait list */
     struct lcl_list holds;       /* what its commands use */
     size_t commands, held_bytes; /* its share of the queue's counts */
+    float seconds, last_seconds; /* expected of all its commands, and of the last */
+    float *last_kind;            /* where the device keeps that */
+    bool follows_foreign;        /* it waits for an adopted event */
     /* How many fences that it directly follows are closed gates, or behind one; a closed gate
      * counts itself. `waiters` are the fences that count this one. */
     size_t blockers;

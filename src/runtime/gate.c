@@ -1,4 +1,5 @@
 #include "runtime/gate.h"
+#include "runtime/release.h"
 
 struct lcl_fence *lcl_gate_new(lua_State *L, struct lcl_context *context) {
     struct lcl_fence *gate = lcl_fence_new(L, context);
@@ -21,6 +22,7 @@ static void unblock(struct lcl_fence *gate) {
             struct lcl_fence *waiter = fence->waiters.items[i];
             if (--waiter->blockers) continue;
             waiter->queue->blocked--;
+            waiter->object.state->blocked--;
             waiter->next_unblocked = next;
             next = lcl_ref(waiter);
         }
@@ -38,6 +40,7 @@ static void opened(struct lcl_fence *gate, cl_int status) {
     lcl_fence_retire(gate, status);
     lcl_unref(gate);
     if (!awaited) return;
+    if (!state->blocked) lcl_release_postponed(state);
     LCL_EACH(link, &state->busy_queues) lcl_queue_flush(LCL_ITEM(link, struct lcl_queue, busy));
 }
 

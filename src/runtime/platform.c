@@ -1,5 +1,6 @@
 #include "runtime/platform.h"
 
+#include "base/call.h"
 #include "base/scratch.h"
 #include "runtime/device.h"
 #include "runtime/process.h"
@@ -16,23 +17,41 @@ unsigned lcl_parse_version(const char *text) {
     return (unsigned)(100 * major + (*end == '.' ? 10 * strtoul(end + 1, NULL, 10) : 0));
 }
 
-static enum lcl_driver driver_named(const char *name) {
-    if (strcmp(name, "Portable Computing Language") == 0) return LCL_POCL;
-    if (strcmp(name, "NVIDIA CUDA") == 0) return LCL_NVIDIA;
-    return strcmp(name, "Oclgrind") == 0 ? LCL_OCLGRIND : LCL_OTHER_DRIVER;
-}
-
-static void discover_devices(lua_State *L, struct lcl_platform *platform, struct lcl_list *found) {
+/* Takes a platform, whose handle is set, and a list to add its devices to. */
+static int examine(lua_State *L) {
+    struct lcl_platform *platform = lua_touserdata(L, 1);
+    platform->name = lcl_copy_string(L, lcl_ask_string(L, query, platform, CL_PLATFORM_NAME));
+    platform->version = lcl_parse_version(lcl_ask_string(L, query, platform, CL_PLATFORM_VERSION));
     cl_uint count = 0;
     struct lcl_status status =
         LCL_TRY(clGetDeviceIDs, platform->handle, CL_DEVICE_TYPE_ALL, 0, NULL, &count);
-    if (status.code == CL_DEVICE_NOT_FOUND) return;
+    if (status.code == CL_DEVICE_NOT_FOUND) return 0;
     lcl_ensure(L, status);
     cl_device_id *handles = lcl_scratch(L, count, sizeof(cl_device_id));
     if (count)
         LCL_CALL(L, clGetDeviceIDs, platform->handle, CL_DEVICE_TYPE_ALL, count, handles, NULL);
     for (cl_uint i = 0; i < count; i++)
-        lcl_list_add(L, found, lcl_device_new(L, platform, NULL, handles[i]));
+        lcl_list_add(L, lua_touserdata(L, 2), lcl_device_new(L, platform, NULL, handles[i]));
+    return 0;
+}
+
+/* A driver that fails is left out, and its error is left on the stack. Other errors are raised. */
+static void add_platform(lua_State *L, cl_platform_id handle, struct lcl_list *platforms,
+                         struct lcl_list *devices) {
+    struct lcl_platform *platform = lcl_new(L, &lcl_platform_class, 0);
+    platform->handle = handle;
+    size_t before = devices->count;
+    luaL_checkstack(L, LUA_MINSTACK, NULL);
+    lcl_push_state(L);
+    lua_pushcclosure(L, examine, 1);
+    lua_pushlightuserdata(L, platform);
+    lua_pushlightuserdata(L, devices);
+    if (lua_pcall(L, 2, 0, 0) == LUA_OK)
+        lcl_list_add(L, platforms, platform);
+    else if (lua_istable(L, -1))
+        lcl_list_truncate(devices, before);
+    else
+        lua_error(L);
 }
 
 static void move_list(struct lcl_list *to, struct lcl_list *from) {
@@ -50,17 +69,11 @@ void lcl_discover(lua_State *L) {
     cl_platform_id *handles = lcl_scratch(L, count, sizeof(cl_platform_id));
     if (count) LCL_CALL(L, clGetPlatformIDs, count, handles, NULL);
 
+    int top = lua_gettop(L);
     struct lcl_list *platforms = lcl_scratch_list(L), *devices = lcl_scratch_list(L);
-    for (cl_uint i = 0; i < count; i++) {
-        struct lcl_platform *platform =
-            lcl_list_add(L, platforms, lcl_new(L, &lcl_platform_class, 0));
-        platform->handle = handles[i];
-        platform->name = lcl_copy_string(L, lcl_ask_string(L, query, platform, CL_PLATFORM_NAME));
-        platform->driver = driver_named(platform->name);
-        platform->version =
-            lcl_parse_version(lcl_ask_string(L, query, platform, CL_PLATFORM_VERSION));
-        discover_devices(L, platform, devices);
-    }
+    for (cl_uint i = 0; i < count; i++) add_platform(L, handles[i], platforms, devices);
+    if (devices->count == 0 && lua_gettop(L) > top) lua_error(L);
+    lua_settop(L, top);
     move_list(&state->platforms, platforms);
     move_list(&state->devices, devices);
     state->discovered = true;

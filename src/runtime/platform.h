@@ -4,14 +4,11 @@
 
 #include "base/wrapper.h"
 
-/* The drivers whose faults or abilities the code knows of. */
-enum lcl_driver { LCL_OTHER_DRIVER, LCL_POCL, LCL_NVIDIA, LCL_OCLGRIND };
-
 struct lcl_platform {
     struct lcl_object object;
     cl_platform_id handle;
     char *name;
-    enum lcl_driver driver;
+
     unsigned version; /* 120 for OpenCL 1.2 */
 };
 

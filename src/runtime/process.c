@@ -2,6 +2,7 @@
 
 #include "base/call.h"
 #include "base/error.h"
+#include "runtime/release.h"
 #include "runtime/signals.h"
 
 #include <pthread.h>
@@ -13,6 +14,14 @@
 static pthread_mutex_t duties_lock = PTHREAD_MUTEX_INITIALIZER;
 static struct lcl_link duties = {&duties, &duties};
 
+struct lcl_status lcl_driver_finish(const struct lcl_duty *duty) {
+    if (duty->quirks & LCL_FINISH_RETURNS_EARLY) {
+        struct lcl_status marked = LCL_TRY(clEnqueueMarkerWithWaitList, duty->queue, 0, NULL, NULL);
+        if (marked.code != CL_SUCCESS) return marked;
+    }
+    return LCL_TRY(clFinish, duty->queue);
+}
+
 static void settle_duties(void) {
     if (lcl_forked) return;
     pthread_mutex_lock(&duties_lock);
@@ -23,7 +32,7 @@ static void settle_duties(void) {
     /* Each is settled once, since a later exit handler may find the driver half gone. */
     while (!lcl_link_empty(&duties)) {
         struct lcl_duty *duty = LCL_ITEM(duties.next, struct lcl_duty, link);
-        if (duty->queue) LCL_TRY(clFinish, duty->queue);
+        if (duty->queue) lcl_driver_finish(duty);
         lcl_link_remove(&duty->link);
     }
     pthread_mutex_unlock(&duties_lock);
@@ -92,7 +101,7 @@ static void destroy_duty(void *self) {
     pthread_mutex_lock(&duties_lock);
     lcl_link_remove(&duty->link);
     pthread_mutex_unlock(&duties_lock);
-    LCL_RELEASE(clReleaseCommandQueue, duty->queue);
+    LCL_RELEASE(self, clReleaseCommandQueue, duty->queue);
 }
 
 struct lcl_duty *lcl_duty_new(lua_State *L) {
@@ -106,10 +115,11 @@ void lcl_duty_enlist(struct lcl_duty *duty) {
     pthread_mutex_unlock(&duties_lock);
 }
 
-struct lcl_duty *lcl_driver_queue(lua_State *L, cl_context context, cl_device_id device,
+struct lcl_duty *lcl_driver_queue(lua_State *L, cl_context context, const struct lcl_device *device,
                                   cl_command_queue_properties properties) {
     struct lcl_duty *duty = lcl_duty_new(L);
-    LCL_CREATE(L, duty->queue, clCreateCommandQueue, context, device, properties);
+    LCL_CREATE(L, duty->queue, clCreateCommandQueue, context, device->handle, properties);
+    duty->quirks = device->quirks;
     duty->properties = properties;
     lcl_duty_enlist(duty);
     return duty;

@@ -3,6 +3,7 @@
 #define LCL_RUNTIME_PROCESS_H
 
 #include "base/object.h"
+#include "runtime/device.h"
 
 /* Starts the drivers, once, since they do not all survive being started by two threads at a time.
  */
@@ -16,6 +17,7 @@ struct lcl_duty {
     cl_command_queue queue;
     cl_event gate;
     cl_command_queue_properties properties;
+    unsigned quirks;
 };
 
 struct lcl_duty *lcl_duty_new(lua_State *L);
@@ -23,8 +25,11 @@ struct lcl_duty *lcl_duty_new(lua_State *L);
 /* Call once `queue` or `gate` is set. */
 void lcl_duty_enlist(struct lcl_duty *duty);
 
-struct lcl_duty *lcl_driver_queue(lua_State *L, cl_context context, cl_device_id device,
+struct lcl_duty *lcl_driver_queue(lua_State *L, cl_context context, const struct lcl_device *device,
                                   cl_command_queue_properties properties);
+
+/* clFinish, for a duty that is a queue. */
+struct lcl_status lcl_driver_finish(const struct lcl_duty *duty);
 
 /* Monotonic seconds. */
 double lcl_clock(void);

@@ -34,7 +34,7 @@ static struct lcl_duty *new_driver(lua_State *L, const struct lcl_context *conte
                     lcl_device_integer(L, device, CL_DEVICE_QUEUE_PROPERTIES) &
                         CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE,
                     "out-of-order queues");
-    return lcl_driver_queue(L, context->handle, device->handle, properties);
+    return lcl_driver_queue(L, context->handle, device, properties);
 }
 
 struct lcl_queue *lcl_queue_new(lua_State *L, struct lcl_context *context,
@@ -58,8 +58,8 @@ void lcl_queue_replace(lua_State *L, struct lcl_queue *queue,
 }
 
 struct lcl_status lcl_queue_flush(struct lcl_queue *queue) {
-    /* Oclgrind runs commands inside the flush, which behind a closed gate would never return. */
-    if (!queue->unflushed || (queue->blocked && lcl_runs_on(queue->device, LCL_OCLGRIND)))
+
+    if (!queue->unflushed || (queue->blocked && lcl_has_quirk(queue->device, LCL_FLUSH_BLOCKS)))
         return (struct lcl_status){CL_SUCCESS, NULL};
     struct lcl_status status = LCL_TRY(clFlush, queue->driver->queue);
     queue->unflushed = status.code != CL_SUCCESS;
@@ -67,7 +67,7 @@ struct lcl_status lcl_queue_flush(struct lcl_queue *queue) {
 }
 
 struct lcl_status lcl_queue_drain(struct lcl_queue *queue) {
-    struct lcl_status status = LCL_TRY(clFinish, queue->driver->queue);
+    struct lcl_status status = lcl_driver_finish(queue->driver);
     if (status.code != CL_SUCCESS) return status;
     queue->unflushed = false;
     lcl_poll_queue(queue);
@@ -231,6 +231,7 @@ static void *adopt(lua_State *L, void *raw) {
     struct lcl_duty *driver = lcl_duty_new(L);
     LCL_CALL(L, clGetCommandQueueInfo, raw, CL_QUEUE_PROPERTIES, sizeof driver->properties,
              &driver->properties, NULL);
+    driver->quirks = device->quirks;
     LCL_RETAIN(L, driver->queue, clRetainCommandQueue, raw);
     lcl_duty_enlist(driver);
     struct lcl_queue *queue = around(L, context, device, driver);

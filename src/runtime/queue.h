@@ -20,9 +20,15 @@ struct lcl_queue {
     struct lcl_link busy;    /* in state->busy_queues while anything is pending */
     struct lcl_link pending; /* the fences not yet done, oldest first */
     struct lcl_fence *open;
-    size_t blocked;                       /* fences behind a closed gate */
+    size_t blocked; /* fences behind a closed gate */
+    cl_int failure; /* of a command, until it is reported */
+
+    /* Kept by pace.c. */
     size_t backlog, held_bytes, unpolled; /* of the pending commands */
-    cl_int failure;                       /* of a command, until it is reported */
+    double backlog_seconds;
+    double started,
+        retired_at;        /* when the oldest of them could start, and the last was seen done */
+    float retired_seconds; /* expected of the fences retired since the last command */
 };
 
 extern const struct lcl_class lcl_queue_class;

@@ -26,7 +26,7 @@ struct record {
 };
 
 static void let_go(struct record *record) {
-    LCL_RELEASE(clReleaseEvent, record->event);
+    lcl_release_event(record->event);
     record->event = NULL;
     LCL_SET(record->fence, NULL);
 }

@@ -36,10 +36,19 @@ static struct lcl_list *select_all(lua_State *L, struct selector selector) {
 }
 
 /* Its place in lcl_device_types, where the best come first. */
-static size_t rank(const struct lcl_device *device) {
+static size_t type_rank(const struct lcl_device *device) {
     size_t place = 0;
     while (lcl_device_types[place].name && !(device->type & lcl_device_types[place].value)) place++;
     return place;
+}
+
+/* Whether it works counts for more than what it is. */
+static size_t rank(const struct lcl_device *device) {
+    enum { TYPES = 8 };
+    size_t trouble = device->defect          ? 3
+                     : !device->has_compiler ? 2
+                                             : lcl_has_quirk(device, LCL_SHORT_LOOPS);
+    return trouble * TYPES + type_rank(device);
 }
 
 _Noreturn static void no_match(lua_State *L, const char *wanted) {
@@ -50,7 +59,7 @@ _Noreturn static void no_match(lua_State *L, const char *wanted) {
     struct lcl_text *listing = lcl_text_new(L);
     for (size_t i = 0; i < all->count; i++) {
         const struct lcl_device *device = all->items[i];
-        const char *type = lcl_device_types[rank(device)].name;
+        const char *type = lcl_device_types[type_rank(device)].name;
         lcl_text_printf(L, listing, "\n  %zu: %s (%s, %s)", i + 1, device->name,
                         type ? type : "unknown", device->platform->name);
     }

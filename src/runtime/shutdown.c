@@ -2,6 +2,7 @@
 
 #include "base/call.h"
 #include "runtime/gate.h"
+#include "runtime/release.h"
 
 #include <stdio.h>
 
@@ -25,6 +26,7 @@ int lcl_shut_down(lua_State *L) {
     lcl_list_clear(&state->devices);
     lcl_list_clear(&state->platforms);
     lcl_list_clear(&state->pins);
+    lcl_release_postponed(state);
     lcl_free_spares(state);
     return 0;
 }

@@ -38,6 +38,7 @@ static void scan_columns(const struct scan *scan, struct lcl_node *node, struct 
         GPU_BATCH = 8,
         GPU_ITEMS = 1024,
         GPU_SPAN = 32,
+        SHORT_LOOP_SPAN = 256,
         CPU_STRIP = 1024,
         CPU_ELEMENTS = 1 << 16
     };
@@ -49,6 +50,7 @@ static void scan_columns(const struct scan *scan, struct lcl_node *node, struct 
     size_t wanted = LCL_MAX(job.tuning.units * (gpu ? GPU_ITEMS : 2) / LCL_MAX(columns, 1), 1);
     size_t span = LCL_MAX(lcl_divide_up(scan->length, wanted),
                           gpu ? GPU_SPAN : CPU_ELEMENTS / LCL_MAX(width, 1));
+    if (job.tuning.quirks & LCL_SHORT_LOOPS) span = LCL_MIN(span, SHORT_LOOP_SPAN);
     size_t parts = lcl_divide_up(scan->length, span), items = columns * parts;
     /* A CPU pays for each group, so short columns share one. */
     size_t group = gpu || scan->length * width >= CPU_STRIP

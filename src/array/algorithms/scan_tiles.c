@@ -9,6 +9,7 @@ enum {
     GPU_GROUPS_PER_UNIT = 8,
     SHORT_LINE = 2048, /* many lines shorter than this get small tiles */
     SHORT_GROUP = 64,
+    SHORT_LOOP_TILES = 64,
     CPU_WIDTH = 16,
     CPU_ROWS = 2,
     CPU_GROUPS_PER_UNIT = 4,
@@ -39,13 +40,14 @@ void lcl_tiles_build(struct lcl_tiles *tiles, const char *skeleton, enum lcl_sca
     unsigned width = !gpu ? CPU_WIDTH : lcl_dtype_size(type) == sizeof(cl_long) ? 2 : 4;
     unsigned rows = !gpu ? CPU_ROWS : small ? 1 : GPU_ROWS;
     tiles->group = small ? LCL_MIN(job->tuning.group, SHORT_GROUP) : job->tuning.group;
-    /* OpenCL does not promise that a group can wait for earlier ones. NVIDIA's GPUs start groups in
-     * order, and keep every started one running. */
-    tiles->chained = may_chain && job->tuning.nvidia && tiles->lines == 1;
+    tiles->chained =
+        may_chain && (job->tuning.quirks & LCL_GROUPS_START_IN_ORDER) && tiles->lines == 1;
     size_t tile = tiles->group * rows * width;
     tiles->span = tiles->chained
                       ? tile
                       : lcl_round_up(lcl_divide_up(tiles->length, wanted_parts(tiles)), tile);
+    if (job->tuning.quirks & LCL_SHORT_LOOPS)
+        tiles->span = LCL_MIN(tiles->span, SHORT_LOOP_TILES * tile);
     tiles->parts = lcl_divide_up(tiles->length, tiles->span);
 
     /* Chained: the grand total, then a slot of two words for each node of the tree of totals. */

@@ -132,7 +132,8 @@ static void add_atomically(struct scatter *scatter) {
     size_t total = scatter->count * scatter->inner, slots = MOST_SLOTS;
     size_t slot_size = sizeof(cl_uint) + (scatter->bins ? sizeof(cl_uint) : lcl_dtype_size(type));
     while (slots * slot_size > job->route.queue->device->local_bytes * 3 / 4) slots /= 2;
-    size_t group = job->tuning.nvidia ? GROUP : job->tuning.group;
+    bool ptx = job->tuning.quirks & LCL_TAKES_PTX;
+    size_t group = ptx ? GROUP : job->tuning.group;
     size_t groups =
         LCL_MIN(lcl_divide_up(total, EACH_ITEM * group), GROUPS_PER_UNIT * job->tuning.units);
     groups = LCL_MAX(groups, lcl_divide_up(total, MOST_COUNT)); /* a group counts in 32 bits */
@@ -142,7 +143,7 @@ static void add_atomically(struct scatter *scatter) {
     if (!merges) check_keys(scatter);
     lcl_job_define(job, "SLOTS", (int64_t)slots);
     lcl_job_define(job, "GROUP", (int64_t)group);
-    lcl_job_define(job, "PTX", job->tuning.nvidia);
+    lcl_job_define(job, "PTX", ptx);
     lcl_job_define(job, "FLOATING", lcl_is_float(type));
     lcl_job_define(job, "BITS", 8 * (int64_t)lcl_dtype_size(type));
     build(scatter, lcl_scatter_add_cl, type, "+=");

@@ -72,6 +72,7 @@ static void radix_sort(struct sorter *s) {
     struct lcl_job *job = &s->job;
     size_t items = TILE_BYTES / DIGITS / (s->item_size + (s->indexed ? sizeof(cl_uint) : 0));
     items = LCL_MIN(items, s->length < LONG ? FEWER_ITEMS : MOST_ITEMS);
+    lcl_job_define(job, "PTX", (job->tuning.quirks & LCL_TAKES_PTX) != 0);
     lcl_job_define(job, "DIGITS", DIGITS);
     lcl_job_define(job, "ITEMS", (int64_t)items);
     LCL_JOB_BUILD(job, 1, lcl_sort_cl, lcl_sort_radix_cl);
@@ -143,7 +144,8 @@ static struct lcl_block *sort_rows(lua_State *L, struct lcl_queue *queue,
                                                : 'u');
     lcl_job_define(&s.job, "INDEXED", indexed);
     /* A radix sort takes a launch for each byte of an item, and a merge sort for each doubling. */
-    if (s.job.tuning.nvidia && s.length > MERGE_TILE * s.item_size && s.length < RADIX_LIMIT)
+    if ((s.job.tuning.quirks & LCL_GROUPS_START_IN_ORDER) && s.length > MERGE_TILE * s.item_size &&
+        s.length < RADIX_LIMIT)
         radix_sort(&s);
     else if (s.job.tuning.gpu)
         merge_sort(&s);

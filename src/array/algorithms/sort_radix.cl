@@ -1,8 +1,8 @@
-/* A radix sort for NVIDIA GPUs that reads and writes the data once for each byte of the key.
+/* A radix sort that reads and writes the data once for each byte of the key.
  *
  * A group learns where its tile's items go from the reports of the tiles before it, and may have
  * to wait for one. Tiles are handed out by ticket, so the group that it waits for has started,
- * and on these GPUs a group that has started makes progress.
+ * and the driver promises that a group that has started makes progress.
  *
  * A group has a work-item for each of the DIGITS values of a byte, and each takes ITEMS items.
  * `state` holds a ticket counter for each pass, padded to DIGITS words; then DIGITS counts for
@@ -14,7 +14,11 @@
 #define BATCH 8 /* loads in flight while counting */
 #define LOOK 4  /* loads in flight while looking back */
 #define GROUPED __attribute__((reqd_work_group_size(DIGITS, 1, 1)))
+#if PTX
 #define UNROLL _Pragma("unroll")
+#else
+#define UNROLL
+#endif
 
 /* A report is a 30-bit count, of one tile or of all so far, under a tag that says which. The tags
  * go round from pass to pass, so that what one pass leaves reads as "not yet" in the next. */
@@ -57,13 +61,15 @@ kernel GROUPED void count_digits(global const ITEM *from, ulong offset, uint len
         atomic_add(&state[counts_at(row, pass) + id], counts[pass][id]);
 }
 
-static inline uint from_lane(uint value, uint lane) {
+/* The lanes of a warp talk through registers, or without PTX, through a local cell each. */
+#if PTX
+static inline uint from_lane(uint value, uint lane, local uint *cells) {
     __asm__ volatile("shfl.sync.idx.b32 %0, %0, %1, 31, -1;" : "+r"(value) : "r"(lane));
     return value;
 }
 
 /* The lanes of this warp that hold the same digit. Eight votes take half the time of match.any. */
-static inline uint lanes_with(uint digit) {
+static inline uint lanes_with(uint digit, local uint *cells) {
     uint lanes = ~0u;
     UNROLL for (uint bit = 1; bit < DIGITS; bit *= 2) {
         uint alike;
@@ -75,20 +81,39 @@ static inline uint lanes_with(uint digit) {
     }
     return lanes;
 }
+#else
+static inline local uint *tell_warp(uint value, local uint *cells) {
+    barrier(CLK_LOCAL_MEM_FENCE);
+    cells[get_local_id(0)] = value;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    return cells + get_local_id(0) / 32 * 32;
+}
+
+static inline uint from_lane(uint value, uint lane, local uint *cells) {
+    return tell_warp(value, cells)[lane % 32];
+}
+
+static inline uint lanes_with(uint digit, local uint *cells) {
+    local uint *digits = tell_warp(digit, cells);
+    uint lanes = 0;
+    for (uint lane = 0; lane < 32; lane++) lanes |= (uint)(digits[lane] == digit) << lane;
+    return lanes;
+}
+#endif
 
 /* Gives each lane the next slot for its digit, in lane order, which keeps the sort stable. */
-static inline uint take_slot(local uint *next, uint digit) {
-    uint lane = get_local_id(0) % 32, lanes = lanes_with(digit), last = 31 - clz(lanes);
+static inline uint take_slot(local uint *next, uint digit, local uint *cells) {
+    uint lane = get_local_id(0) % 32, lanes = lanes_with(digit, cells), last = 31 - clz(lanes);
     uint ahead = popcount(lanes & ((1u << lane) - 1)), first = 0;
     if (lane == last) first = atomic_add(&next[digit], ahead + 1);
-    return from_lane(first, last) + ahead;
+    return from_lane(first, last, cells) + ahead;
 }
 
 /* The sum of `value` over the work-items before this one. */
-static inline uint sum_before(uint value, local uint *totals) {
+static inline uint sum_before(uint value, local uint *totals, local uint *cells) {
     uint lane = get_local_id(0) % 32, warp = get_local_id(0) / 32, sum = value;
     UNROLL for (uint step = 1; step < 32; step *= 2) {
-        uint other = from_lane(sum, lane - step);
+        uint other = from_lane(sum, lane - step, cells);
         if (lane >= step) sum += other;
     }
     if (lane == 31) totals[warp] = sum;
@@ -125,7 +150,8 @@ static inline void put(global ITEM *to, global long *to_positions, ulong at, ITE
 
 /* Sorts a tile by one digit in local memory, so that its items go out in runs. */
 kernel GROUPED void scatter(MOVE, uint tiles, uint pass, global uint *state, ulong reports_at) {
-    local uint ticket, next[WARPS][DIGITS], shifts[DIGITS], totals[2][WARPS];
+    local uint ticket, next[WARPS][DIGITS], shifts[DIGITS], totals[2][WARPS],
+        cells[PTX ? 1 : DIGITS];
     local ITEM sorted[TILE];
     local uint sorted_positions[INDEXED ? TILE : 1];
     uint id = get_local_id(0), warp = id / 32;
@@ -152,9 +178,9 @@ kernel GROUPED void scatter(MOVE, uint tiles, uint pass, global uint *state, ulo
     volatile global uint *reports = state + reports_at + (ulong)row * tiles * DIGITS + id;
     uint count = 0, before = 0;
     UNROLL for (uint w = 0; w < WARPS; w++) count += next[w][id];
-    if (tile == 0) before = sum_before(state[counts_at(row, pass) + id], totals[0]);
+    if (tile == 0) before = sum_before(state[counts_at(row, pass) + id], totals[0], cells);
     reports[tile * DIGITS] = (tile == 0 ? ALL_TILES(pass) : ONE_TILE(pass)) + before + count;
-    uint start = sum_before(count, totals[1]);
+    uint start = sum_before(count, totals[1], cells);
     UNROLL for (uint w = 0, slot = start; w < WARPS; w++) {
         uint n = next[w][id];
         next[w][id] = slot;
@@ -163,9 +189,11 @@ kernel GROUPED void scatter(MOVE, uint tiles, uint pass, global uint *state, ulo
     barrier(CLK_LOCAL_MEM_FENCE);
 
     /* Makes the compiler work the digits out again, and not hold a register for each. */
+#if PTX
     if (!INDEXED) __asm__ volatile("" : "+r"(pass));
+#endif
     UNROLL for (uint k = 0; k < ITEMS; k++) {
-        uint slot = take_slot(next[warp], digit_of(items[k], pass));
+        uint slot = take_slot(next[warp], digit_of(items[k], pass), cells);
         sorted[slot] = items[k];
         if (INDEXED) sorted_positions[slot] = positions[k];
     }
