@@ -6,6 +6,7 @@
 #include "memory/budget.h"
 #include "memory/buffer.h"
 #include "memory/commands.h"
+#include "memory/element.h"
 #include "memory/host.h"
 #include "memory/image.h"
 #include "memory/pipe.h"
@@ -99,6 +100,7 @@ static int make_core(lua_State *L) {
     lcl_open_errors(L);
     lcl_open_wrappers(L);
     lcl_open_programs(L);
+    lcl_open_elements(L);
     register_classes(L);
 
     lua_newtable(L);

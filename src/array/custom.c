@@ -4,6 +4,7 @@
 #include "array/snippet.h"
 #include "base/arguments.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -28,40 +29,121 @@ static unsigned read_names(lua_State *L, const char **names) {
     return count;
 }
 
-/* As a literal would be in C, except that a float is a double only among doubles. */
-static enum lcl_scalar literal_type(lua_State *L, int index, bool among_doubles) {
+struct call {
+    lua_State *L;
+    enum lcl_scalar result;
+    unsigned count;
+    const char *names[LCL_MAX_NODE_INPUTS];
+    const struct lcl_array *arrays[LCL_MAX_NODE_INPUTS]; /* NULL for a number */
+    int first;                                           /* the values are on the stack from here */
+    unsigned array_types;                                /* a bit for each */
+};
+
+#define BIT(type) (1U << (type))
+#define LONGS (BIT(LCL_LONG) | BIT(LCL_ULONG))
+#define LARGE_INTEGERS (BIT(LCL_INT) | BIT(LCL_UINT) | LONGS)
+#define FLOATS (BIT(LCL_FLOAT) | BIT(LCL_DOUBLE))
+
+/* Whether it has only its values, integers and operators that keep integers exact. */
+static bool is_integer_arithmetic(const struct call *call, const char *expression) {
+    for (size_t size; *(expression += strspn(expression, " \t\r\n()+-*%<>=!&|^~?:"));
+         expression += size) {
+        size = strspn(expression, LCL_IDENTIFIER_LETTERS);
+        bool known = size && size == strspn(expression, "0123456789");
+        for (unsigned i = 0; i < call->count; i++)
+            known |=
+                strlen(call->names[i]) == size && memcmp(call->names[i], expression, size) == 0;
+        if (!known) return false;
+    }
+    for (unsigned i = 0; i < call->count; i++) {
+        int index = call->first + (int)i;
+        if (lua_type(call->L, index) == LUA_TNUMBER &&
+            !lcl_to_integer(call->L, index, &(lua_Integer){0}))
+            return false;
+    }
+    return !(call->array_types & FLOATS) && !lcl_is_float(call->result);
+}
+
+/* The types of C's literals, except that a float is a double only among doubles. */
+static enum lcl_scalar narrow_type(const struct call *call, int index) {
     uint64_t bits;
-    if (lua_isboolean(L, index)) return LCL_BOOL;
-    if (lua_isinteger(L, index))
-        return lcl_to_element(L, index, LCL_INT, &bits) ? LCL_INT : LCL_LONG;
-    return among_doubles ? LCL_DOUBLE : LCL_FLOAT;
+    if (lua_isboolean(call->L, index)) return LCL_BOOL;
+    if (lua_isinteger(call->L, index))
+        return lcl_to_element(call->L, index, LCL_INT, &bits) ? LCL_INT : LCL_LONG;
+    return (call->array_types | BIT(call->result)) & BIT(LCL_DOUBLE) ? LCL_DOUBLE : LCL_FLOAT;
+}
+
+/* Lua's own types, unless the arrays and the result ask for 32-bit arithmetic. */
+static enum lcl_scalar wide_type(const struct call *call, int index,
+                                 const struct lcl_context *context, bool integral) {
+    lua_State *L = call->L;
+    unsigned types = call->array_types | BIT(call->result);
+    if (lua_isinteger(L, index)) {
+        bool beside_uint = call->array_types & BIT(LCL_UINT);
+        bool wraps = beside_uint ? lua_tointeger(L, index) >= 0
+                                 : !lcl_is_float(call->result) && call->result != LCL_BOOL;
+        if (!wraps || (types & (LONGS | BIT(LCL_DOUBLE)))) return LCL_LONG;
+    } else if (!lua_isboolean(L, index) && (types & LARGE_INTEGERS)) {
+        return integral ? LCL_LONG : lcl_widest_float(context);
+    }
+    return narrow_type(call, index);
+}
+
+/* A float rounds every number a little, but from 2^23 it changes which integers lie below it. */
+static void check_number(const struct call *call, unsigned i, enum lcl_scalar type) {
+    lua_State *L = call->L;
+    int index = call->first + (int)i;
+    lua_Number value = lua_tonumber(L, index);
+    if (type == LCL_LONG && (call->array_types & BIT(LCL_ULONG)) && value < 0) {
+        lua_pushinteger(L, lua_tointeger(L, index));
+        lcl_refuse_negative(L, -1, call->names[i]);
+    }
+    unsigned types = call->array_types | BIT(call->result);
+    if (type == LCL_FLOAT && (types & LARGE_INTEGERS) && call->result != LCL_FLOAT &&
+        fabs(value) >= 0x1p23 && (float)value != value)
+        lcl_error(L, "%s: it would be a float here, which cannot hold %.17g; give an integer",
+                  call->names[i], value);
+}
+
+static struct lcl_context *read_values(lua_State *L, struct call *call) {
+    struct lcl_context *context = NULL;
+    call->count = read_names(L, call->names);
+    call->first = lua_gettop(L) + 1;
+    for (unsigned i = 0; i < call->count; i++) {
+        lua_getfield(L, VALUES, call->names[i]);
+        const struct lcl_array *array = call->arrays[i] =
+            lcl_test(L, -1, &lcl_array_class, call->names[i]);
+        if (!array && lua_type(L, -1) != LUA_TNUMBER && !lua_isboolean(L, -1))
+            lcl_expected(L, -1, call->names[i], "an array or a number");
+        if (!array) continue;
+        if (!context) context = array->context;
+        call->array_types |= BIT(array->type);
+    }
+    if (!context) lcl_error(L, "values: at least one must be an array");
+    return context;
 }
 
 static int map(lua_State *L) {
-    const char *names[LCL_MAX_NODE_INPUTS];
-    const struct lcl_array *arrays[LCL_MAX_NODE_INPUTS];
-    struct lcl_context *context = NULL;
-    bool among_doubles = lcl_is_word(L, 1, "double");
+    struct call call = {.L = L};
     lua_settop(L, VALUES);
-    unsigned count = read_names(L, names);
-    int first = lua_gettop(L) + 1;
-    for (unsigned i = 0; i < count; i++) {
-        lua_getfield(L, VALUES, names[i]);
-        arrays[i] = lcl_test(L, -1, &lcl_array_class, names[i]);
-        if (!arrays[i] && lua_type(L, -1) != LUA_TNUMBER && !lua_isboolean(L, -1))
-            lcl_expected(L, -1, names[i], "an array or a number");
-        if (arrays[i] && !context) context = arrays[i]->context;
-        among_doubles |= arrays[i] && arrays[i]->type == LCL_DOUBLE;
+    struct lcl_context *context = read_values(L, &call);
+    call.result = lcl_check_dtype(L, 1, context);
+    bool integral = is_integer_arithmetic(&call, lcl_check_text(L, 2, "expression"));
+    enum lcl_scalar types[LCL_MAX_NODE_INPUTS], narrow[LCL_MAX_NODE_INPUTS];
+    for (unsigned i = 0; i < call.count; i++) {
+        const struct lcl_array *array = call.arrays[i];
+        types[i] = array ? array->type : wide_type(&call, call.first + (int)i, context, integral);
+        narrow[i] = array ? array->type : narrow_type(&call, call.first + (int)i);
     }
-    if (!context) lcl_error(L, "values: at least one must be an array");
-    enum lcl_scalar result = lcl_check_dtype(L, 1, context), types[LCL_MAX_NODE_INPUTS];
+    struct lcl_snippet *snippet =
+        lcl_check_snippet(L, 2, context, call.result, call.names, types, narrow, call.count);
+
     struct lcl_node *inputs[LCL_MAX_NODE_INPUTS];
-    for (unsigned i = 0; i < count; i++) {
-        types[i] = arrays[i] ? arrays[i]->type : literal_type(L, first + (int)i, among_doubles);
-        inputs[i] = lcl_check_value(L, first + (int)i, names[i], context, types[i]);
+    for (unsigned i = 0; i < call.count; i++) {
+        if (!call.arrays[i]) check_number(&call, i, types[i]);
+        inputs[i] = lcl_check_value(L, call.first + (int)i, call.names[i], context, types[i]);
     }
-    struct lcl_snippet *snippet = lcl_check_snippet(L, 2, context, result, names, types, count);
-    struct lcl_node *node = lcl_branch(L, context, result, inputs, count);
+    struct lcl_node *node = lcl_branch(L, context, call.result, inputs, call.count);
     node->kind = LCL_CUSTOM;
     node->snippet = lcl_ref(snippet);
     return lcl_push_node(L, context, node);

@@ -2,6 +2,8 @@
 
 #include "base/arguments.h"
 
+#include <math.h>
+
 static const struct lcl_name names[] = {
     {"bool", LCL_BOOL},     {"char", LCL_CHAR},   {"uchar", LCL_UCHAR},   {"short", LCL_SHORT},
     {"ushort", LCL_USHORT}, {"int", LCL_INT},     {"uint", LCL_UINT},     {"long", LCL_LONG},
@@ -20,6 +22,27 @@ enum lcl_scalar lcl_widest_float(const struct lcl_context *context) {
     for (size_t i = 0; i < context->devices.count; i++)
         if (!((struct lcl_device *)context->devices.items[i])->has_double) return LCL_FLOAT;
     return LCL_DOUBLE;
+}
+
+bool lcl_rounds_integers(enum lcl_scalar type, const struct lcl_context *context) {
+    return !lcl_is_float(type) && lcl_dtype_size(type) >= sizeof(cl_int) &&
+           lcl_widest_float(context) == LCL_FLOAT;
+}
+
+double lcl_end_of(enum lcl_scalar type) {
+    return ldexp(1, 8 * (int)lcl_dtype_size(type) - lcl_is_signed(type));
+}
+
+double lcl_least_of(enum lcl_scalar type) {
+    return lcl_is_signed(type) ? -lcl_end_of(type) : 0;
+}
+
+void lcl_refuse_negative(lua_State *L, int index, const char *what) {
+    if (!lua_isinteger(L, index) || lua_tointeger(L, index) >= 0) return;
+    lcl_error(L,
+              "%s: ulong cannot hold %lld; convert the array with :astype(\"long\"), or for %llu, "
+              "give array.full(\"ulong\", {}, number)",
+              what, lua_tointeger(L, index), (unsigned long long)lua_tointeger(L, index));
 }
 
 void lcl_require_dtype(lua_State *L, enum lcl_scalar type, const struct lcl_context *context) {
@@ -66,13 +89,10 @@ uint64_t lcl_check_element(lua_State *L, int index, enum lcl_scalar type,
                            const struct lcl_path *path) {
     uint64_t bits;
     if (lcl_to_element(L, index, type, &bits)) return bits;
-    if (type != LCL_BOOL) lcl_pack(L, index, lcl_scalar_type(type), &bits, path);
-    lcl_expected(L, index, lcl_show_path(L, path), "true, false, 0 or 1 for bool");
+    lcl_pack(L, index, lcl_lua_type(type), &bits, path);
+    return bits;
 }
 
 void lcl_push_element(lua_State *L, enum lcl_scalar type, const void *in) {
-    if (type == LCL_BOOL)
-        lua_pushboolean(L, *(const unsigned char *)in);
-    else
-        lcl_push_scalar(L, type, in);
+    lcl_push_value(L, lcl_lua_type(type), in);
 }

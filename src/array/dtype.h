@@ -20,6 +20,11 @@ static inline const struct lcl_type *lcl_stored_type(enum lcl_scalar type) {
     return lcl_scalar_type(type == LCL_BOOL ? LCL_UCHAR : type);
 }
 
+/* The type by which its elements convert to and from Lua. */
+static inline const struct lcl_type *lcl_lua_type(enum lcl_scalar type) {
+    return type == LCL_BOOL ? lcl_bool_type() : lcl_scalar_type(type);
+}
+
 static inline size_t lcl_dtype_size(enum lcl_scalar type) {
     return lcl_scalar_type(type)->size;
 }
@@ -35,6 +40,16 @@ enum lcl_scalar lcl_signed_twin(enum lcl_scalar type);
 
 /* Double, or float where a device of the context lacks it. */
 enum lcl_scalar lcl_widest_float(const struct lcl_context *context);
+
+/* Whether these integers lose digits in the widest float because it is not double. */
+bool lcl_rounds_integers(enum lcl_scalar type, const struct lcl_context *context);
+/* An integer type holds the numbers from the first up to, and without, the second. */
+double lcl_least_of(enum lcl_scalar type);
+double lcl_end_of(enum lcl_scalar type);
+
+/* For a number beside a ulong. A negative Lua integer is also how values from 2^63 are read, and
+ * the two meanings give different results. */
+void lcl_refuse_negative(lua_State *L, int index, const char *what);
 
 /* Raises for double on a device without it. */
 void lcl_require_dtype(lua_State *L, enum lcl_scalar type, const struct lcl_context *context);

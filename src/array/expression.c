@@ -84,40 +84,33 @@ static struct lcl_node *typed_term(lua_State *L, struct lcl_context *context,
         L, type, lcl_check_element(L, term->index, type, &(struct lcl_path){.name = "operand"}));
 }
 
-/* No type holds both a signed integer and a ulong, but they can still be compared exactly. */
-static struct lcl_node *compare_mixed(lua_State *L, struct lcl_context *context,
-                                      const struct lcl_operation *operation,
-                                      const struct lcl_term *terms) {
-    if (operation->rule != LCL_TESTS || !terms[0].node || !terms[1].node) return NULL;
-    unsigned side = terms[0].node->view.type == LCL_ULONG;
-    struct lcl_node *with_sign = terms[side].node;
-    if (terms[!side].node->view.type != LCL_ULONG || !lcl_is_signed(with_sign->view.type))
-        return NULL;
-    struct lcl_term unsigned_terms[3] = {{terms[0].node, 0}, {terms[1].node, 0}, {NULL, 0}};
-    unsigned_terms[side].node = lcl_convert(L, context, with_sign, LCL_ULONG);
-    enum lcl_operator which = (enum lcl_operator)(operation - lcl_operations);
-    bool if_negative =
-        which == LCL_NOT_EQUAL || (side ? which >= LCL_GREATER : which <= LCL_LESS_EQUAL);
-    struct lcl_node *negative =
-        lcl_apply(L, context, LCL_LESS, with_sign, lcl_constant(L, with_sign->view.type, 0), NULL);
-    return lcl_apply(L, context, LCL_WHERE, negative, lcl_constant(L, LCL_BOOL, if_negative),
-                     lcl_apply_terms(L, context, operation, unsigned_terms));
+/* Only these have the same result whichever way a Lua integer's 64 bits are read. */
+static bool is_bitwise(const struct lcl_operation *operation) {
+    return operation == &lcl_operations[LCL_AND] || operation == &lcl_operations[LCL_OR] ||
+           operation == &lcl_operations[LCL_XOR];
 }
 
 struct lcl_node *lcl_apply_terms(lua_State *L, struct lcl_context *context,
                                  const struct lcl_operation *operation,
                                  const struct lcl_term *terms) {
-    struct lcl_node *inputs[3] = {0}, *mixed = compare_mixed(L, context, operation, terms);
-    if (mixed) return mixed;
+    struct lcl_node *inputs[3] = {0};
+    if (operation->symbol && operation->arity == 2) {
+        struct lcl_node *exact =
+            lcl_apply_exactly(L, context, (enum lcl_operator)(operation - lcl_operations), terms);
+        if (exact) return exact;
+    }
     enum lcl_scalar type =
         working_type(context, operation->rule, promoted_type(L, context, operation, terms));
     if (!*lcl_operation_code(operation, type, type, 0))
         lcl_error(L, "'%s' is not defined for %s arrays; %s",
                   operation->symbol ? operation->symbol : operation->name, lcl_dtype_name(type),
                   type == LCL_BOOL ? "use ~ for not and xor, or :astype" : "it takes integers");
-    for (unsigned i = 0; i < ARITY(operation); i++)
-        inputs[i] = typed_term(L, context, &terms[i],
-                               operation->rule == LCL_CHOOSES && i == 0 ? LCL_BOOL : type);
+    for (unsigned i = 0; i < ARITY(operation); i++) {
+        bool is_condition = operation->rule == LCL_CHOOSES && i == 0;
+        if (type == LCL_ULONG && !terms[i].node && !is_condition && !is_bitwise(operation))
+            lcl_refuse_negative(L, terms[i].index, "operand");
+        inputs[i] = typed_term(L, context, &terms[i], is_condition ? LCL_BOOL : type);
+    }
     if (operation == &lcl_operations[LCL_POWER] && !terms[1].node &&
         lua_tonumber(L, terms[1].index) == 2) {
         operation = &lcl_operations[LCL_MULTIPLY]; /* exact, and many times as fast */

@@ -15,6 +15,9 @@ struct lcl_node *lcl_apply_terms(lua_State *L, struct lcl_context *context,
                                  const struct lcl_operation *operation,
                                  const struct lcl_term *terms);
 
+/* In exact.c: the same for a binary operator whose operands no one type holds; else NULL. */
+struct lcl_node *lcl_apply_exactly(lua_State *L, struct lcl_context *context,
+                                   enum lcl_operator which, const struct lcl_term *terms);
 /* The same for trees; give NULL for the operands that the operator does not take. */
 struct lcl_node *lcl_apply(lua_State *L, struct lcl_context *context, enum lcl_operator which,
                            struct lcl_node *a, struct lcl_node *b, struct lcl_node *c);

@@ -40,8 +40,8 @@ static void push_nested(lua_State *L, const struct lcl_view *view, unsigned axis
     }
     size_t count = view->shape.length[axis];
     ptrdiff_t stride = lcl_size_of(&view->shape) ? view->layout.stride[axis] : 0;
-    if (axis + 1 == view->shape.rank && stride == 1 && view->type != LCL_BOOL) {
-        lcl_push_list(L, lcl_stored_type(view->type), first, count);
+    if (axis + 1 == view->shape.rank && stride == 1) {
+        lcl_push_list(L, lcl_lua_type(view->type), first, count);
         return;
     }
     lcl_push_table_for(L, count);

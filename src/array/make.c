@@ -37,17 +37,14 @@ static char *pack_nested(lua_State *L, const struct lcl_view *view, unsigned axi
         lcl_error(L, "%s: the data has shape %s, so expected a table of %zu items, got %s",
                   lcl_show_path(L, path), lcl_show_shape(L, &view->shape), count,
                   length < 0 ? lcl_show(L, -1) : lcl_format(L, "one of %lld", length));
-    if (innermost && view->type != LCL_BOOL) {
-        lcl_pack_list(L, -1, lcl_stored_type(view->type), out, count, path);
+    if (innermost) {
+        lcl_pack_list(L, -1, lcl_lua_type(view->type), out, count, path);
         return out + count * lcl_dtype_size(view->type);
     }
     for (size_t i = 1; i <= count; i++, lua_pop(L, 1)) {
         const struct lcl_path item = {path, NULL, i};
         lua_geti(L, -1, (lua_Integer)i);
-        if (innermost)
-            *out++ = (char)lcl_check_element(L, -1, LCL_BOOL, &item);
-        else
-            out = pack_nested(L, view, axis + 1, out, &item);
+        out = pack_nested(L, view, axis + 1, out, &item);
     }
     return out;
 }
@@ -188,6 +185,8 @@ static struct lcl_node *integer_range(lua_State *L, struct lcl_context *context,
     uint64_t steps = distance / (step > 0 ? (uint64_t)step : -(uint64_t)step);
     bool empty = step > 0 ? last < first : last > first;
     if (!empty && steps >= LCL_MAX_SIZE) too_long(L);
+    if (type == LCL_ULONG && (first < 0) != (last < 0) && !empty)
+        lcl_refuse_negative(L, first < 0 ? 2 : 3, "range");
     if (!empty) {
         lcl_check_element(L, 2, type, &(struct lcl_path){.name = "first"});
         uint64_t reached = (uint64_t)first + steps * (uint64_t)step;
@@ -224,6 +223,22 @@ static struct lcl_node *with_value(lua_State *L, struct lcl_context *context,
     return lcl_apply(L, context, LCL_WHERE, here, lcl_number(L, values->view.type, value), values);
 }
 
+/* Without fp64, only the host can tell which integer each value falls to. */
+static int push_floored(lua_State *L, struct lcl_context *context, enum lcl_scalar type,
+                        size_t count, double first, double step, double last) {
+    struct lcl_route route = {.queue = lcl_queue_for(L, context)};
+    struct lcl_shape shape = lcl_line(count);
+    struct lcl_view view = lcl_new_view(L, route.queue, type, &shape);
+    char *bytes = lcl_scratch(L, count, lcl_dtype_size(type));
+    for (size_t i = 0; i < count; i++, lua_pop(L, 1)) {
+        lua_pushnumber(L, floor(i + 1 == count ? last : (double)i * step + first));
+        lcl_pack(L, -1, lcl_lua_type(type), bytes + i * lcl_dtype_size(type),
+                 &(struct lcl_path){.name = "value"});
+    }
+    lcl_upload(L, &route, view.block, 0, bytes, lcl_view_bytes(&view));
+    return lcl_push_result(L, &view);
+}
+
 static int linspace(lua_State *L) {
     struct lcl_context *context = lcl_maker_context(L, 5);
     enum lcl_scalar type = lcl_check_dtype(L, 1, context);
@@ -231,6 +246,8 @@ static int linspace(lua_State *L) {
     size_t count = lcl_check_size(L, 4, "count");
     if (count < 2) last = first;
     lua_Number step = (last - first) / (lua_Number)LCL_MAX(count - 1, 1);
+    if (!lcl_is_float(type) && lcl_widest_float(context) == LCL_FLOAT)
+        return push_floored(L, context, type, count, first, step, last);
     struct lcl_node *values = real_progression(L, context, type, count, first, step);
     values = with_value(L, context, with_value(L, context, values, 0, first), count - 1, last);
     if (!lcl_is_float(type)) {
@@ -260,7 +277,8 @@ static int wrap(lua_State *L) {
     lcl_require_dtype(L, type->scalar, place.block->context);
     struct lcl_shape shape = lcl_line(lcl_span_length(buffer));
     if (!lua_isnoneornil(L, 2)) shape = lcl_check_new_shape(L, 2, &shape);
-    struct lcl_view view = lcl_packed_view(place.block, type->scalar, &shape);
+    struct lcl_view view =
+        lcl_packed_view(place.block, type == lcl_bool_type() ? LCL_BOOL : type->scalar, &shape);
     view.layout.offset = (ptrdiff_t)(place.offset / type->size);
     return lcl_push_view(L, buffer->root, &view);
 }

@@ -11,13 +11,17 @@ struct lcl_snippet {
     const char *result;        /* the name of its type */
     struct lcl_text *function; /* from the parameter list on */
     struct lcl_text *expression;
+    struct lcl_text *hiding, *restoring; /* the macros that have the names of its parameters */
     bool gives_bool;
 };
 
-/* Reads the expression at `index`. It is built once now, so that a mistake in it is raised here. */
+/* Reads the expression at `index`. It is built once now, so that a mistake in it is raised here.
+ * Builtins such as max want operands of one type, so if it does not build with `types`, those
+ * become `fallback`. */
 struct lcl_snippet *lcl_check_snippet(lua_State *L, int index, struct lcl_context *context,
                                       enum lcl_scalar result, const char *const *names,
-                                      const enum lcl_scalar *types, unsigned count);
+                                      enum lcl_scalar *types, const enum lcl_scalar *fallback,
+                                      unsigned count);
 
 /* The same for a function of `a` and `b`, all of one type, as reductions and scans take. */
 struct lcl_snippet *lcl_check_combiner(lua_State *L, int index, struct lcl_context *context,

@@ -67,7 +67,7 @@ const char *lcl_check_text(lua_State *L, int index, const char *what) {
 const char *lcl_check_identifier(lua_State *L, int index, const char *what) {
     enum { LONGEST = 255 };
     const char *name = lcl_check_text(L, index, what);
-    size_t size = strspn(name, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789");
+    size_t size = strspn(name, LCL_IDENTIFIER_LETTERS);
     if (size == 0 || size > LONGEST || name[size] || (*name >= '0' && *name <= '9'))
         lcl_expected(L, index, what, "a C identifier");
     return name;

@@ -9,6 +9,8 @@
 /* The most items in a list of objects, sources or options. */
 #define LCL_MAX_LIST ((size_t)1 << 24)
 
+#define LCL_IDENTIFIER_LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789"
+
 /* Describes any value for an error, without running its metamethods. */
 const char *lcl_show(lua_State *L, int index);
 

@@ -73,13 +73,9 @@ static void add_block(lua_State *L, struct handover *handover, struct lcl_block 
     lcl_check_unmapped(L, block, 0, block->size);
 }
 
-static struct handover *check_handover(lua_State *L, bool acquiring) {
+static struct handover *begin(lua_State *L, struct lcl_context *context, int options,
+                              bool acquiring) {
     static const struct lcl_class handover_class = {sizeof(struct handover), settle, NULL};
-    size_t count;
-    struct lcl_object **items = lcl_check_objects(L, 1, NULL, "list", &count);
-    int options = LCL_OPTIONS(L, 2, LCL_ROUTE_KEYS);
-    struct lcl_context *context =
-        count ? check_lent_block(L, items[0], 1)->context : lcl_option_context(L, options);
     struct handover *handover = lcl_new(L, &handover_class, 0);
     handover->acquiring = acquiring;
     handover->route = lcl_route(L, context, options);
@@ -87,6 +83,16 @@ static struct handover *check_handover(lua_State *L, bool acquiring) {
     /* OpenGL cannot wait for an event, and may use the objects as soon as they are released. */
     handover->route.waits = !acquiring;
     handover->gl = lcl_gl_current(L);
+    return handover;
+}
+
+static struct handover *check_handover(lua_State *L, bool acquiring) {
+    size_t count;
+    struct lcl_object **items = lcl_check_objects(L, 1, NULL, "list", &count);
+    int options = LCL_OPTIONS(L, 2, LCL_ROUTE_KEYS);
+    struct lcl_context *context =
+        count ? check_lent_block(L, items[0], 1)->context : lcl_option_context(L, options);
+    struct handover *handover = begin(L, context, options, acquiring);
     uint64_t visit = ++lcl_state(L)->serial;
     for (size_t i = 0; i < count; i++) {
         struct lcl_block *block = check_lent_block(L, items[i], i + 1);
@@ -96,6 +102,7 @@ static struct handover *check_handover(lua_State *L, bool acquiring) {
     return handover;
 }
 
+/* Gives NULL if nothing is shared. */
 static struct lcl_event *share(lua_State *L, const struct handover *handover) {
     cl_mem *handles = lcl_scratch(L, handover->blocks.count, sizeof(cl_mem));
     cl_uint count = 0;
@@ -103,11 +110,12 @@ static struct lcl_event *share(lua_State *L, const struct handover *handover) {
     lcl_command_begin(&command, &handover->route, handover->acquiring ? "acquire" : "release");
     for (size_t i = 0; i < handover->blocks.count; i++) {
         struct lcl_block *block = handover->blocks.items[i];
+        if (!lcl_loan_of(block)->shared) continue;
         lcl_use(L, &command, block, 0, block->size,
                 handover->acquiring ? LCL_WRITE : LCL_READ_WRITE);
-        if (block->size) handles[count++] = block->storage.handle;
+        handles[count++] = block->storage.handle;
     }
-    if (count == 0) return lcl_do_nothing(L, &handover->route);
+    if (count == 0) return NULL;
     if (handover->acquiring) {
         handover->gl->Finish();
         LCL_SUBMIT(L, &command, clEnqueueAcquireGLObjects, count, handles);
@@ -151,24 +159,38 @@ static void copy_block(lua_State *L, const struct handover *handover, struct lcl
     copy_with_host(L, handover, &loan->source, host.block->storage.pointer);
 }
 
-static struct lcl_event *copy(lua_State *L, const struct handover *handover) {
+static struct lcl_event *move_blocks(lua_State *L, const struct handover *handover) {
+    enum { GL_ALL_BARRIER_BITS = -1 };
+    /* Without this, what shaders have written need not be seen by other commands. */
+    if (handover->acquiring && handover->gl->MemoryBarrier)
+        handover->gl->MemoryBarrier((unsigned)GL_ALL_BARRIER_BITS);
+    struct lcl_event *event = share(L, handover);
     struct lcl_route last = handover->route;
     for (size_t i = 0; i < handover->blocks.count; i++) {
         struct lcl_block *block = handover->blocks.items[i];
-        if (block->size == 0) continue;
+        if (block->size == 0 || lcl_loan_of(block)->shared) continue;
         copy_block(L, handover, block);
+        event = NULL;
         last.after_count = 0; /* so that the marker follows the copies, on any queue */
     }
-    return lcl_marker(L, &last, false);
+    if (!event) event = lcl_marker(L, &last, false);
+    for (size_t i = 0; i < handover->blocks.count; i++)
+        lcl_loan_of(handover->blocks.items[i])->acquired = handover->acquiring;
+    return event;
 }
 
 static int hand_over(lua_State *L, bool acquiring) {
-    const struct handover *handover = check_handover(L, acquiring);
-    bool shares = lcl_gl_shares(L, handover->route.queue->context);
-    lcl_push(L, shares ? share(L, handover) : copy(L, handover));
-    for (size_t i = 0; i < handover->blocks.count; i++)
-        lcl_loan_of(handover->blocks.items[i])->acquired = acquiring;
-    return 1;
+    return lcl_push(L, move_blocks(L, check_handover(L, acquiring)));
+}
+
+int lcl_gl_hand_back(lua_State *L) {
+    struct lcl_block *block = lua_touserdata(L, 1);
+    struct handover *handover = begin(L, block->context, 0, false);
+    /* In another OpenGL context, the id is another object's. */
+    if (handover->gl->properties[1] != lcl_loan_of(block)->gl_context) return 0;
+    add_block(L, handover, block);
+    move_blocks(L, handover);
+    return 0;
 }
 
 static int acquire(lua_State *L) {

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { GL_VERSION = 0x1F02, MOST_ERRORS = 16 };
+enum { GL_VERSION = 0x1F02, GL_EXTENSIONS = 0x1F03, GL_NUM_EXTENSIONS = 0x821D, MOST_ERRORS = 16 };
 
 static const struct window_system {
     const char *library, *context, *display, *lookup;
@@ -55,6 +55,13 @@ static void check_version(lua_State *L, struct lcl_gl *gl) {
     if (major < 3 || (major == 3 && minor < (gl->embedded ? 1 : 2)))
         lcl_error(L, "the current OpenGL context is version %s; OpenGL 3.2 or ES 3.1 is needed",
                   version);
+    if (gl->embedded || 10 * major + minor >= 42) return;
+    int count = 0;
+    bool stores = false;
+    gl->GetIntegerv(GL_NUM_EXTENSIONS, &count);
+    for (unsigned i = 0; i < (unsigned)count; i++)
+        stores |= strcmp(gl->GetStringi(GL_EXTENSIONS, i), "GL_ARB_shader_image_load_store") == 0;
+    if (!stores) gl->MemoryBarrier = NULL;
 }
 
 const struct lcl_gl *lcl_gl_current(lua_State *L) {

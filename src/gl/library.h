@@ -9,9 +9,11 @@ enum { LCL_GL_TEXTURE_2D = 0x0DE1 };
 
 #define LCL_GL_CALLS(CALL)                                                                         \
     CALL(const char *, GetString, unsigned name)                                                   \
+    CALL(const char *, GetStringi, unsigned name, unsigned index)                                  \
     CALL(unsigned, GetError, void)                                                                 \
     CALL(void, GetIntegerv, unsigned name, int *value)                                             \
     CALL(void, Finish, void)                                                                       \
+    CALL(void, MemoryBarrier, unsigned bits) /* NULL where shaders cannot write memory */          \
     CALL(void, PixelStorei, unsigned name, int value)                                              \
     CALL(unsigned char, IsBuffer, unsigned id)                                                     \
     CALL(void, GenBuffers, int count, unsigned *ids)                                               \

@@ -21,7 +21,7 @@ static struct lcl_gl_object check_source(lua_State *L, const struct lcl_gl_kind 
 }
 
 static void lend(lua_State *L, struct lcl_block *block, struct lcl_gl_object source,
-                 struct lcl_region region) {
+                 struct lcl_region region, bool shared) {
     static const struct lcl_class loan_class = {sizeof(struct lcl_loan), NULL, NULL};
     const char *refusal = lcl_format(L, "OpenGL %s %u is not acquired; call gl.acquire first",
                                      source.kind->name, source.id);
@@ -32,6 +32,9 @@ static void lend(lua_State *L, struct lcl_block *block, struct lcl_gl_object sou
     block->loan = lcl_ref(loan);
     block->refusal = loan->refusal;
     block->shared = true;
+    block->hand_back = lcl_gl_hand_back;
+    loan->shared = shared;
+    loan->gl_context = lcl_gl_current(L)->properties[1];
 }
 
 static int new_buffer(lua_State *L) {
@@ -44,39 +47,44 @@ static int new_buffer(lua_State *L) {
         lcl_error(L, "OpenGL buffer %u has %zu bytes, not a whole number of %s, which takes %zu",
                   source.id, source.size, type->name, type->size);
     struct lcl_context *context = lcl_option_context(L, options);
-    struct lcl_block *block;
-    /* The extension refuses an empty buffer, which has nothing to share anyway. */
-    if (source.size && lcl_gl_shares(L, context)) {
-        block = lcl_unfilled_block(L, context, source.size);
-        LCL_OBTAIN(L, &block->storage, clCreateFromGLBuffer, context->handle, access, source.id);
-    } else {
-        block = lcl_device_block(L, context, source.size, LCL_DRIVER, access);
-    }
-    lend(L, block, source, lcl_byte_region(source.size));
+    struct lcl_block *block = lcl_unfilled_block(L, context, source.size);
+    cl_int code;
+    /* What the driver will not share, such as an empty buffer, is copied. */
+    bool shared = source.size && lcl_gl_shares(L, context) &&
+                  LCL_TRY_CREATE(block->storage.handle, code, clCreateFromGLBuffer, context->handle,
+                                 CL_MEM_READ_WRITE, source.id)
+                          .code == CL_SUCCESS;
+    if (!shared) lcl_storage_obtain(L, &block->storage, context);
+    lend(L, block, source, lcl_byte_region(source.size), shared);
     struct lcl_span *buffer = lcl_span_new(L, &lcl_buffer_class, block, type);
     buffer->access = access;
     return lcl_push(L, buffer);
 }
 
-/* Returns the image's format, which a sharing driver chooses itself. */
-static cl_image_format obtain_image(lua_State *L, struct lcl_block *block,
-                                    const struct lcl_gl_object *source, cl_mem_flags access) {
-    struct lcl_context *context = block->context;
+/* Returns whether it is shared. Drivers refuse that for a texture that is not complete, as one
+ * with no mipmaps is by default, and may for any level but the first. */
+static bool obtain_image(lua_State *L, struct lcl_image *image,
+                         const struct lcl_gl_object *source) {
+    struct lcl_storage *storage = &image->block->storage;
+    struct lcl_context *context = image->block->context;
     cl_image_format format = source->format->image;
-    if (lcl_gl_shares(L, context)) {
-        LCL_OBTAIN(L, &block->storage, clCreateFromGLTexture, context->handle, access,
-                   LCL_GL_TEXTURE_2D, source->level, source->id);
-        LCL_CALL(L, clGetImageInfo, block->storage.handle, CL_IMAGE_FORMAT, sizeof format, &format,
-                 NULL);
-        return format;
-    }
+    cl_int code;
+    bool shared = lcl_gl_shares(L, context) &&
+                  LCL_TRY_CREATE(storage->handle, code, clCreateFromGLTexture, context->handle,
+                                 image->access, LCL_GL_TEXTURE_2D, source->level, source->id)
+                          .code == CL_SUCCESS;
     const cl_image_desc description = {.image_type = CL_MEM_OBJECT_IMAGE2D,
                                        .image_width = (size_t)source->width,
                                        .image_height = (size_t)source->height};
-    lcl_check_format(L, context, format, description.image_type, access);
-    LCL_OBTAIN(L, &block->storage, clCreateImage, context->handle, access, &format, &description,
-               NULL);
-    return format;
+    if (shared) {
+        LCL_CALL(L, clGetImageInfo, storage->handle, CL_IMAGE_FORMAT, sizeof format, &format, NULL);
+    } else {
+        lcl_check_format(L, context, format, description.image_type, image->access);
+        LCL_OBTAIN(L, storage, clCreateImage, context->handle, image->access, &format, &description,
+                   NULL);
+    }
+    image->format = lcl_describe_format(L, format);
+    return shared;
 }
 
 static int new_texture(lua_State *L) {
@@ -98,8 +106,8 @@ static int new_texture(lua_State *L) {
     image->size[2] = 1;
     image->block = lcl_ref(lcl_unfilled_block(L, context, source.size));
     image->block->is_image = true;
-    image->format = lcl_describe_format(L, obtain_image(L, image->block, &source, image->access));
-    lend(L, image->block, source, lcl_image_region(image));
+    bool shared = obtain_image(L, image, &source);
+    lend(L, image->block, source, lcl_image_region(image), shared);
     return lcl_push(L, image);
 }
 

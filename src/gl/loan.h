@@ -9,7 +9,9 @@ struct lcl_loan {
     struct lcl_object object;
     struct lcl_gl_object source;
     struct lcl_region region; /* all of the block */
+    cl_context_properties gl_context;
     bool acquired;
+    bool shared; /* the driver's object is OpenGL's own; else it is copied */
     uint64_t visit;
     char refusal[]; /* the block's, while it is not acquired */
 };
@@ -22,7 +24,8 @@ static inline struct lcl_loan *lcl_loan_of(const struct lcl_block *block) {
 /* gl.buffer and gl.texture */
 extern const struct lcl_function lcl_gl_loan_functions[];
 
-/* gl.acquire and gl.release, in handover.c */
+/* In handover.c: a block's `hand_back`, and gl.acquire and gl.release. */
+int lcl_gl_hand_back(lua_State *L);
 extern const struct lcl_function lcl_gl_handover_functions[];
 
 #endif

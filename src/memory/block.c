@@ -1,5 +1,6 @@
 #include "memory/block.h"
 
+#include "base/call.h"
 #include "memory/budget.h"
 #include "runtime/release.h"
 
@@ -7,6 +8,7 @@ static void destroy(void *self) {
     struct lcl_block *block = self;
     struct lcl_storage *storage = &block->storage;
     for (size_t i = 0; i < LCL_KEPT_WINDOWS; i++) lcl_unref(block->windows[i]);
+    lcl_link_remove(&block->addressed);
     if (block->counted) lcl_count_release(block->object.state, block->size);
     if (block->pool && !block->shared) {
         lcl_pool_put(block->pool, storage);
@@ -50,10 +52,10 @@ static void make_room(lua_State *L, size_t size) {
 }
 
 struct lcl_block *lcl_device_block(lua_State *L, struct lcl_context *context, size_t size,
-                                   enum lcl_supply supply, cl_mem_flags access) {
+                                   enum lcl_supply supply) {
     struct lcl_block *block = new_block(L, context, size, supply);
     make_room(L, size);
-    lcl_storage_obtain(L, &block->storage, context, access);
+    lcl_storage_obtain(L, &block->storage, context);
     return counted(block);
 }
 
@@ -77,7 +79,7 @@ static struct lcl_block *from_pool(lua_State *L, struct lcl_context *context, si
     if (queue) lcl_collect_temporaries(L, false);
     if (!lcl_pool_take(pool, storage, queue) && !take_garbage(L, pool, storage, queue)) {
         lcl_pool_make_room(state, size);
-        lcl_storage_obtain(L, storage, context, CL_MEM_READ_WRITE);
+        lcl_storage_obtain(L, storage, context);
     }
     state->young_blocks++;
     state->young_bytes += size;
@@ -95,7 +97,7 @@ struct lcl_block *lcl_host_block(lua_State *L, struct lcl_context *context, size
         return from_pool(L, context, size, pins ? LCL_PINNED : LCL_HEAP, NULL);
     struct lcl_block *block = new_block(L, NULL, size, LCL_HEAP);
     make_room(L, size);
-    lcl_storage_obtain(L, &block->storage, NULL, 0);
+    lcl_storage_obtain(L, &block->storage, NULL);
     return counted(block);
 }
 
@@ -134,21 +136,28 @@ struct lcl_block *lcl_adopted_block(lua_State *L, cl_mem handle, cl_mem_object_t
         lcl_ask_integer(L, lcl_query_block, &probe, CL_MEM_SIZE);
     block->is_window = lcl_ask_integer(L, lcl_query_block, &probe, CL_MEM_ASSOCIATED_MEMOBJECT);
     block->shared = true;
+    block->access = lcl_ask_integer(L, lcl_query_block, &probe, CL_MEM_FLAGS) &
+                    (CL_MEM_READ_ONLY | CL_MEM_WRITE_ONLY);
+    if (!block->access) block->access = CL_MEM_READ_WRITE;
     LCL_RETAIN(L, block->storage.handle, clRetainMemObject, handle);
     return counted(block);
 }
 
-cl_mem_flags lcl_block_access(lua_State *L, struct lcl_block *block) {
-    cl_mem_flags limited = lcl_ask_integer(L, lcl_query_block, block, CL_MEM_FLAGS) &
-                           (CL_MEM_READ_ONLY | CL_MEM_WRITE_ONLY);
-    return limited ? limited : CL_MEM_READ_WRITE;
+void lcl_block_expose_address(struct lcl_block *block) {
+    if (!block->addressed.next) lcl_link_append(&block->context->addressed, &block->addressed);
 }
 
 static bool is_held_by_commands(const struct lcl_block *block) {
     return block->storage.supply != LCL_DRIVER || lcl_has_closed_gates(block->object.state);
 }
 
+void lcl_block_release(struct lcl_block *block) {
+    if (block->hand_back && !block->refusal)
+        lcl_run_quietly(block->object.state, block->hand_back, block);
+}
+
 void lcl_block_abandon(struct lcl_block *block) {
+    lcl_link_remove(&block->addressed);
     if (!is_held_by_commands(block)) return;
     const struct lcl_usage *usage = &block->storage.usage;
     if (usage->count) lcl_fence_charge(usage->accesses[usage->count - 1].fence, block->size);
@@ -167,6 +176,12 @@ void lcl_check_unmapped(lua_State *L, const struct lcl_block *block, size_t begi
 void lcl_use(lua_State *L, struct lcl_command *command, struct lcl_block *block, size_t begin,
              size_t end, enum lcl_mode mode) {
     lcl_check_unmapped(L, block, begin, end);
+    lcl_use_unchecked(L, command, block, begin, end, mode);
+}
+
+void lcl_use_unchecked(lua_State *L, struct lcl_command *command, struct lcl_block *block,
+                       size_t begin, size_t end, enum lcl_mode mode) {
+    block->overwrites += (mode & LCL_WRITE) != 0;
     if ((mode & LCL_WRITE) && !lcl_link_empty(&block->watchers))
         block->preserve(L, block, begin, end, command->route->queue);
     /* A driver moves a buffer whole between devices, so there its ranges are not independent. */

@@ -30,14 +30,17 @@ struct lcl_block {
     uint64_t id;
     bool counted;
     bool is_image;
-    bool is_window; /* an adopted sub-buffer, of which there can be no further ones */
-    bool shared;    /* other code has the handle */
-    /* For memory that belongs to another API: what ties it there, and while it is not ours to
-     * use, the error to raise. */
+    bool is_window;      /* an adopted sub-buffer, of which there can be no further ones */
+    bool shared;         /* other code has the handle */
+    cl_mem_flags access; /* what an adopted buffer allows kernels; 0 for our own, which allow all */
+    /* For memory that belongs to another API: what ties it there, while it is not ours to use
+     * the error to raise, and while it is, what hands the block back if the program releases it. */
     struct lcl_object *loan;
     const char *refusal;
+    lua_CFunction hand_back;
     struct lcl_link maps;
-    uint64_t map_of; /* for a map's host block: the id of the block that it shows */
+    struct lcl_link addressed; /* in its context's list of that name */
+    uint64_t overwrites;       /* of a host block, other than through its elements */
     struct lcl_window *windows[LCL_KEPT_WINDOWS];
     unsigned next_window;
 
@@ -56,7 +59,7 @@ static inline bool lcl_on_host(const struct lcl_block *block) {
 
 /* `supply` is LCL_DRIVER or LCL_SVM. The memory is freed with the block. */
 struct lcl_block *lcl_device_block(lua_State *L, struct lcl_context *context, size_t size,
-                                   enum lcl_supply supply, cl_mem_flags access);
+                                   enum lcl_supply supply);
 
 /* Device memory from the pool, to be written first on `queue`. */
 struct lcl_block *lcl_pooled_block(lua_State *L, struct lcl_queue *queue, size_t size);
@@ -85,11 +88,14 @@ struct lcl_block *lcl_adopted_block(lua_State *L, cl_mem handle, cl_mem_object_t
 /* An lcl_query for a block's driver object. */
 lcl_query lcl_query_block;
 
-/* How kernels may use its driver object, as one of the three access flags. */
-cl_mem_flags lcl_block_access(lua_State *L, struct lcl_block *block);
+/* From now on, every launch in its context counts as using this shared virtual memory. */
+void lcl_block_expose_address(struct lcl_block *block);
 
 /* Its owner is letting go: from now on its memory counts against the work that keeps it alive. */
 void lcl_block_abandon(struct lcl_block *block);
+
+/* The program is releasing the object that owns it. */
+void lcl_block_release(struct lcl_block *block);
 
 /* Raises if any of these bytes are mapped. */
 void lcl_check_unmapped(lua_State *L, const struct lcl_block *block, size_t begin, size_t end);
@@ -97,6 +103,10 @@ void lcl_check_unmapped(lua_State *L, const struct lcl_block *block, size_t begi
 /* Declares that `command` touches these bytes. It may run other commands first, for watchers. */
 void lcl_use(lua_State *L, struct lcl_command *command, struct lcl_block *block, size_t begin,
              size_t end, enum lcl_mode mode);
+
+/* The same, even if they are mapped. */
+void lcl_use_unchecked(lua_State *L, struct lcl_command *command, struct lcl_block *block,
+                       size_t begin, size_t end, enum lcl_mode mode);
 
 /* Waits until the host may touch these bytes of a host block, and returns them. */
 char *lcl_host_bytes(lua_State *L, struct lcl_block *block, size_t offset, size_t size,

@@ -31,7 +31,7 @@ static int construct(lua_State *L, enum lcl_supply supply) {
     else
         data = lcl_check_data(L, 2, type, context);
 
-    struct lcl_block *block = lcl_device_block(L, context, data.size, supply, access);
+    struct lcl_block *block = lcl_device_block(L, context, data.size, supply);
     struct lcl_span *buffer = lcl_span_new(L, &lcl_buffer_class, block, type);
     buffer->access = access;
     if (data.block) {
@@ -73,10 +73,12 @@ static void push_mem_type(lua_State *L, void *self) {
 
 static void push_pointer(lua_State *L, void *self) {
     struct lcl_place place = lcl_span_place(L, self);
-    if (place.block->storage.supply != LCL_SVM)
+    if (place.block->storage.supply != LCL_SVM) {
         lua_pushnil(L);
-    else
-        lua_pushlightuserdata(L, place.block->storage.pointer + place.offset);
+        return;
+    }
+    lcl_block_expose_address(place.block);
+    lua_pushlightuserdata(L, place.block->storage.pointer + place.offset);
 }
 
 static void push_address(lua_State *L, void *self) {
@@ -104,7 +106,7 @@ static void *handle(lua_State *L, void *self, bool expose) {
 static void *adopt(lua_State *L, void *raw) {
     struct lcl_block *block = lcl_adopted_block(L, raw, CL_MEM_OBJECT_BUFFER, CL_MEM_OBJECT_BUFFER);
     struct lcl_span *buffer = lcl_span_new(L, &lcl_buffer_class, block, lcl_scalar_type(LCL_BYTE));
-    buffer->access = lcl_block_access(L, block);
+    buffer->access = block->access;
     return buffer;
 }
 

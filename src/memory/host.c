@@ -3,6 +3,7 @@
 #include "base/arguments.h"
 #include "base/metatable.h"
 #include "base/scratch.h"
+#include "memory/element.h"
 #include "runtime/scope.h"
 #include "runtime/shutdown.h"
 #include "types/convert.h"
@@ -79,7 +80,9 @@ void lcl_check_fit(lua_State *L, size_t size, const struct lcl_place *target) {
 static char *bytes_of(lua_State *L, struct lcl_span *host, size_t offset, size_t size,
                       enum lcl_mode mode) {
     if (mode & LCL_WRITE) lcl_check_writable(L, host);
-    return lcl_host_bytes(L, lcl_span_place(L, host).block, host->offset + offset, size, mode);
+    struct lcl_block *block = lcl_span_place(L, host).block;
+    block->overwrites += (mode & LCL_WRITE) != 0;
+    return lcl_host_bytes(L, block, host->offset + offset, size, mode);
 }
 
 /* Page-locking takes a context, but a small host array starts no driver, and any works without one.
@@ -169,13 +172,12 @@ static int to_string(lua_State *L) {
 
 static void get(lua_State *L, void *self) {
     struct lcl_span *host = self;
-    size_t length = lcl_span_length(host), size = host->type->size;
+    size_t length = lcl_span_length(host);
     if (lua_tonumber(L, 2) == (lua_Number)length + 1) {
         lua_pushnil(L);
         return;
     }
-    size_t at = lcl_check_position(L, 2, "position", length);
-    lcl_push_value(L, host->type, bytes_of(L, host, at * size, size, LCL_READ));
+    lcl_push_host_element(L, host, lcl_check_position(L, 2, "position", length) * host->type->size);
 }
 
 static int set(lua_State *L) {
@@ -193,7 +195,7 @@ static int set(lua_State *L) {
 static char *idle_element(const struct lcl_span *host, lua_Integer position) {
     const struct lcl_type *type = host->type;
     size_t at = (size_t)position - 1;
-    if (type->width != 1 || type->record || at >= LCL_MAX_SIZE || at * type->size >= host->size ||
+    if (!lcl_is_number(type) || at >= LCL_MAX_SIZE || at * type->size >= host->size ||
         !lcl_span_is_usable(host) || host->root->block->storage.usage.count)
         return NULL;
     return host->root->block->storage.pointer + host->offset + at * type->size;

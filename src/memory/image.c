@@ -154,7 +154,7 @@ static void *adopt(lua_State *L, void *raw) {
     image->block =
         lcl_ref(lcl_adopted_block(L, raw, CL_MEM_OBJECT_IMAGE2D, CL_MEM_OBJECT_IMAGE1D_BUFFER));
     image->block->is_image = true;
-    image->access = lcl_block_access(L, image->block);
+    image->access = image->block->access;
     cl_image_format format;
     LCL_CALL(L, clGetImageInfo, raw, CL_IMAGE_FORMAT, sizeof format, &format, NULL);
     image->format = lcl_describe_format(L, format);
@@ -225,6 +225,10 @@ static const char *describe(lua_State *L, void *self) {
                       lcl_name_of(lcl_channel_types, image->format.format.image_channel_data_type));
 }
 
+static void closing(void *self, bool released) {
+    if (released) lcl_block_release(((struct lcl_image *)self)->block);
+}
+
 static const struct lcl_field fields[] = {
     {"size", .push = push_size},
     {"layers", .push = push_layers},
@@ -245,9 +249,9 @@ static const struct lcl_field fields[] = {
 };
 
 static const struct lcl_face face = {
-    "image",        .weight = LCL_KIB, .methods = lcl_memory_commands, .fields = fields,
-    .query = query, .transient = true, .describe = describe,           .handle = handle,
-    .adopt = adopt,
+    "image",        .weight = LCL_KIB,  .methods = lcl_memory_commands, .fields = fields,
+    .query = query, .transient = true,  .describe = describe,           .handle = handle,
+    .adopt = adopt, .closing = closing,
 };
 const struct lcl_class lcl_image_class = {sizeof(struct lcl_image), destroy, &face};
 const struct lcl_function lcl_image_functions[] = {{"image", new_image, 1}, {0}};

@@ -1,4 +1,7 @@
-/* buffer:map: a host array over device memory, until it is released or collected. */
+/* buffer:map: a host array over device memory, until it is released or collected.
+ *
+ * While any part of a buffer is mapped, OpenCL leaves commands on the rest undefined. So only a
+ * whole buffer is mapped by the driver, and a part is copied out and back. */
 #include "memory/buffer.h"
 
 #include "base/arguments.h"
@@ -13,17 +16,35 @@ struct mapping {
     struct lcl_fence *loss; /* stands for the writes, until the unmap is queued */
 };
 
-static int unmap(lua_State *L) {
-    struct mapping *mapping = lua_touserdata(L, 1);
-    struct lcl_route route = {mapping->queue, .hurried = true};
+static bool is_copy(const struct mapping *mapping) {
+    return mapping->host->storage.supply != LCL_BORROWED;
+}
+
+static void copy_back(lua_State *L, const struct lcl_route *route, const struct mapping *mapping) {
+    lcl_copy(L, route, mapping->device, mapping->range.begin, mapping->host, 0,
+             mapping->host->size);
+    lcl_block_abandon(mapping->host);
+}
+
+static void submit_unmap(lua_State *L, const struct lcl_route *route,
+                         const struct mapping *mapping) {
     struct lcl_command command;
-    lcl_command_begin(&command, &route, "unmap");
+    lcl_command_begin(&command, route, "unmap");
     lcl_use(L, &command, mapping->host, 0, mapping->host->size, LCL_WRITE);
     lcl_command_touch(L, &command,
                       (struct lcl_touch){&mapping->device->storage.usage, mapping->range.begin,
                                          mapping->range.end, mapping->mode, mapping->device});
     LCL_SUBMIT(L, &command, clEnqueueUnmapMemObject, mapping->device->storage.handle,
                mapping->host->storage.pointer);
+}
+
+static int unmap(lua_State *L) {
+    struct mapping *mapping = lua_touserdata(L, 1);
+    struct lcl_route route = {mapping->queue, .hurried = true};
+    if (!is_copy(mapping))
+        submit_unmap(L, &route, mapping);
+    else if (mapping->loss)
+        copy_back(L, &route, mapping);
     LCL_SET(mapping->loss, NULL);
     return 0;
 }
@@ -53,8 +74,7 @@ static void destroy(void *self) {
 static void submit_map(lua_State *L, const struct lcl_route *route, struct mapping *mapping) {
     struct lcl_block *block = mapping->device;
     size_t begin = mapping->range.begin, end = mapping->range.end;
-    /* Even a read-only map keeps commands out, so watchers need their own copy. */
-    if (!lcl_link_empty(&block->watchers)) block->preserve(L, block, begin, end, route->queue);
+
     struct lcl_command command;
     lcl_command_begin(&command, route, "map");
     command.bytes = end - begin;
@@ -69,6 +89,18 @@ static void submit_map(lua_State *L, const struct lcl_route *route, struct mappi
                                               block->storage.handle, lcl_route_blocks(route), flags,
                                               begin, end - begin, LCL_WAIT_ARGUMENTS(&command))));
     lcl_usage_wait(L, &(struct lcl_touch){&block->storage.usage, begin, end, LCL_READ, NULL});
+}
+
+static void open_map(lua_State *L, const struct lcl_route *route, struct mapping *mapping) {
+    struct lcl_block *block = mapping->device;
+    size_t begin = mapping->range.begin, size = mapping->range.end - begin;
+    /* Even a read-only map keeps commands out, so watchers need their own copy. */
+    if (!lcl_link_empty(&block->watchers))
+        block->preserve(L, block, begin, begin + size, route->queue);
+    if (is_copy(mapping))
+        lcl_copy(L, route, mapping->host, 0, block, begin, size);
+    else
+        submit_map(L, route, mapping);
     if (mapping->mode & LCL_WRITE) mapping->loss = lcl_ref(lcl_fence_new(L, block->context));
     lcl_link_append(&block->maps, &mapping->range.link);
 }
@@ -90,12 +122,12 @@ int lcl_buffer_map(lua_State *L) {
     mapping->mode = access == CL_MEM_READ_ONLY ? LCL_READ : LCL_WRITE;
     mapping->queue = lcl_ref(route.queue);
     mapping->device = lcl_ref(place.block);
-    mapping->host = lcl_ref(lcl_borrowed_block(L, NULL, place.size));
-    mapping->host->map_of = place.block->id;
-    if (place.size) submit_map(L, &route, mapping);
+    bool whole = place.size && place.size == place.block->size;
+    mapping->host = lcl_ref(whole ? lcl_borrowed_block(L, NULL, place.size)
+                                  : lcl_host_block(L, place.block->context, place.size));
+    if (place.size) open_map(L, &route, mapping);
 
-    struct lcl_block *block = place.size ? mapping->host : lcl_host_block(L, NULL, 0);
-    struct lcl_span *host = lcl_span_new(L, &lcl_host_class, block, buffer->type);
+    struct lcl_span *host = lcl_span_new(L, &lcl_host_class, mapping->host, buffer->type);
     host->access = access;
     host->mapping = lcl_ref(mapping);
     host->mapped = lcl_ref(buffer->root);

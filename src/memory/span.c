@@ -28,7 +28,9 @@ void lcl_span_destroy(void *self) {
 
 void lcl_span_closing(void *self, bool released) {
     struct lcl_span *span = self;
-    if (released && !span->object.wrappers) let_go(span);
+    if (!released || span->object.wrappers) return;
+    if (span->block) lcl_block_release(span->block);
+    let_go(span);
 }
 
 struct lcl_span *lcl_span_new(lua_State *L, const struct lcl_class *class, struct lcl_block *block,

@@ -48,12 +48,14 @@ static struct lcl_status obtain_heap(struct lcl_storage *storage) {
     return storage->pointer ? (struct lcl_status){0} : no_host_memory();
 }
 
+/* Kernels may read and write every buffer: a parameter does not tell which it will do, and the
+ * wrong access would make that undefined. */
 static struct lcl_status create_buffer(struct lcl_storage *storage,
                                        const struct lcl_context *context, cl_mem_flags flags,
                                        void *pointer) {
     cl_int code;
-    return LCL_TRY_CREATE(storage->handle, code, clCreateBuffer, context->handle, flags,
-                          storage->capacity, pointer);
+    return LCL_TRY_CREATE(storage->handle, code, clCreateBuffer, context->handle,
+                          flags | CL_MEM_READ_WRITE, storage->capacity, pointer);
 }
 
 static bool runs_on_host(const struct lcl_context *context) {
@@ -65,13 +67,12 @@ static bool runs_on_host(const struct lcl_context *context) {
 }
 
 static struct lcl_status obtain_buffer(struct lcl_storage *storage,
-                                       const struct lcl_context *context, cl_mem_flags flags) {
+                                       const struct lcl_context *context) {
     if (storage->capacity < LARGE || !runs_on_host(context))
-        return create_buffer(storage, context, flags, NULL);
+        return create_buffer(storage, context, 0, NULL);
     char *pointer = map_pages(storage->capacity);
     if (!pointer) return no_host_memory();
-    struct lcl_status status =
-        create_buffer(storage, context, flags | CL_MEM_USE_HOST_PTR, pointer);
+    struct lcl_status status = create_buffer(storage, context, CL_MEM_USE_HOST_PTR, pointer);
     if (status.code == CL_SUCCESS)
         status = LCL_TRY(clSetMemObjectDestructorCallback, storage->handle, unmap_pages, pointer);
     storage->zeroed = status.code == CL_SUCCESS;
@@ -91,13 +92,13 @@ static struct lcl_status obtain_pinned(struct lcl_storage *storage,
                           storage->capacity, 0, NULL, NULL);
 }
 
-static struct lcl_status obtain_svm(struct lcl_storage *storage, const struct lcl_context *context,
-                                    cl_mem_flags flags) {
+static struct lcl_status obtain_svm(struct lcl_storage *storage,
+                                    const struct lcl_context *context) {
     storage->pointer = clSVMAlloc(context->handle, CL_MEM_READ_WRITE, storage->capacity, 0);
     struct lcl_status status =
         lcl_status("clSVMAlloc", storage->pointer ? CL_SUCCESS : CL_MEM_OBJECT_ALLOCATION_FAILURE);
     if (status.code != CL_SUCCESS) return status;
-    return create_buffer(storage, context, flags | CL_MEM_USE_HOST_PTR, storage->pointer);
+    return create_buffer(storage, context, CL_MEM_USE_HOST_PTR, storage->pointer);
 }
 
 struct mapper {
@@ -119,10 +120,10 @@ static struct lcl_duty *mapper_of(lua_State *L, struct lcl_context *context) {
 }
 
 static struct lcl_status try_to_obtain(lua_State *L, struct lcl_storage *storage,
-                                       struct lcl_context *context, cl_mem_flags flags) {
+                                       struct lcl_context *context) {
     switch (storage->supply) {
-    case LCL_DRIVER: return obtain_buffer(storage, context, flags);
-    case LCL_SVM: return obtain_svm(storage, context, flags);
+    case LCL_DRIVER: return obtain_buffer(storage, context);
+    case LCL_SVM: return obtain_svm(storage, context);
     case LCL_PINNED:
         storage->mapper = lcl_ref(mapper_of(L, context));
         return obtain_pinned(storage, context);
@@ -130,18 +131,17 @@ static struct lcl_status try_to_obtain(lua_State *L, struct lcl_storage *storage
     }
 }
 
-void lcl_storage_obtain(lua_State *L, struct lcl_storage *storage, struct lcl_context *context,
-                        cl_mem_flags flags) {
+void lcl_storage_obtain(lua_State *L, struct lcl_storage *storage, struct lcl_context *context) {
     /* The system would promise more than this, and kill the process on being taken at its word. */
     if (storage->supply == LCL_HEAP && storage->capacity >= LARGE &&
         storage->capacity / (size_t)sysconf(_SC_PAGESIZE) > (size_t)sysconf(_SC_PHYS_PAGES))
         lcl_error(L, "%zu bytes is more memory than this machine has", storage->capacity);
-    struct lcl_status status = try_to_obtain(L, storage, context, flags);
+    struct lcl_status status = try_to_obtain(L, storage, context);
     if (lcl_out_of_memory(status)) {
         lcl_storage_free(lcl_state(L), storage, context);
         lcl_reclaim(L);
         if (storage->supply == LCL_PINNED) storage->supply = LCL_HEAP;
-        status = try_to_obtain(L, storage, context, flags);
+        status = try_to_obtain(L, storage, context);
     }
     if (status.code == CL_SUCCESS) return;
     if (!status.call) lcl_error(L, "not enough host memory for %zu bytes", storage->capacity);

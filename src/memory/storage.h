@@ -24,8 +24,7 @@ struct lcl_storage {
 
 /* Fills in `storage` from its supply and capacity. `context` may be NULL for the heap. If memory is
  * short, this reclaims what it can and tries again. */
-void lcl_storage_obtain(lua_State *L, struct lcl_storage *storage, struct lcl_context *context,
-                        cl_mem_flags flags);
+void lcl_storage_obtain(lua_State *L, struct lcl_storage *storage, struct lcl_context *context);
 
 /* `context` is only needed for shared virtual memory. */
 void lcl_storage_free(struct lcl_state *state, struct lcl_storage *storage,

@@ -125,8 +125,6 @@ static bool needs_temporary(const struct end *to, const struct end *from, bool l
                             size_t element) {
     if (to->block == from->block)
         return !linear || (to->begin < from->end && from->begin < to->end);
-    /* PoCL skips a transfer whose host end is a map of the start of its own buffer. */
-    if (to->block->map_of == from->block->id || from->block->map_of == to->block->id) return true;
     if (to->pointer || from->pointer || to->block->is_image == from->block->is_image) return false;
     return (to->begin + from->begin) % element != 0;
 }
@@ -143,10 +141,8 @@ struct lcl_event *lcl_transfer(lua_State *L, const struct lcl_route *route, stru
         !is_packed(host, &region))
         return row_by_row(L, route, to, from, region);
 
-    /* NVIDIA takes a small upload's bytes at once, whatever it should follow, unless they are
-     * page-locked. */
-    if (source.pointer && from.block->storage.supply != LCL_PINNED &&
-        !route->queue->device->shares_host_memory)
+    /* A driver may take an upload's bytes at the call, whatever the command is to follow. */
+    if (source.pointer)
         lcl_host_bytes(L, from.block, source.begin, source.end - source.begin, LCL_READ);
 
     struct lcl_command command;

@@ -21,7 +21,7 @@ struct lcl_kernel {
     size_t required_group[3]; /* zeros if it has none */
     size_t own_local_bytes;   /* the most on any device, without arguments */
     bool shared;              /* other code has the handle, and may set arguments */
-    bool has_svm_pointers;    /* the driver holds a list from `uses` */
+    bool has_svm_pointers;    /* the driver holds a list of reachable ones */
     struct lcl_setting settings[];
 };
 

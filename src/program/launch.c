@@ -18,25 +18,24 @@ struct launch {
     struct lcl_route route;
     size_t arity;
     struct lcl_argument *arguments;
-    struct lcl_span **uses; /* shared virtual memory that it reaches through stored pointers */
-    void **use_pointers;
-    size_t use_count;
+    void **reachable; /* shared virtual memory that it may reach through stored pointers */
+    size_t reachable_count;
     struct lcl_argument usual_arguments[USUAL_ARITY];
 };
 
-static void read_uses(lua_State *L, struct launch *launch, int options) {
-    launch->use_count = 0;
+static void read_uses(lua_State *L, const struct launch *launch, int options) {
     if (!lcl_option(L, options, "uses")) return;
-    launch->uses =
-        lcl_check_objects(L, lua_gettop(L), &lcl_buffer_class, "uses", &launch->use_count);
-    launch->use_pointers = lcl_scratch(L, launch->use_count, sizeof(void *));
+    size_t count;
+    struct lcl_span **uses = lcl_check_objects(L, lua_gettop(L), &lcl_buffer_class, "uses", &count);
     lua_pop(L, 1);
-    for (size_t i = 0; i < launch->use_count; i++) {
-        const struct lcl_block *block = lcl_span_place(L, launch->uses[i]).block;
-        if (block->storage.supply != LCL_SVM)
+    for (size_t i = 0; i < count; i++) {
+        struct lcl_place place = lcl_span_place(L, uses[i]);
+        if (place.block->storage.supply != LCL_SVM)
             lcl_error(L, "uses, item %zu: expected memory from cl.svm, got a plain buffer", i + 1);
-        lcl_check_context(L, block->context, launch->route.queue->context, "memory in 'uses'");
-        launch->use_pointers[i] = block->storage.pointer;
+        lcl_check_context(L, place.block->context, launch->route.queue->context,
+                          "memory in 'uses'");
+        lcl_check_unmapped(L, place.block, place.offset, place.offset + place.size);
+        lcl_block_expose_address(place.block);
     }
 }
 
@@ -93,19 +92,37 @@ static void give_memory(struct lcl_argument *argument, cl_mem memory, uint64_t i
     argument->setting = (struct lcl_setting){true, .key = id};
 }
 
+/* Whether the buffer itself would stand beside a sub-buffer of it, with one of them written. */
+static bool meets_sub_buffer(const struct launch *launch, const struct lcl_block *block) {
+    bool has_window = false, written = false;
+    for (const struct lcl_argument *other = launch->arguments;
+         other < launch->arguments + launch->arity; other++) {
+        if (!other->source || other->operand.block != block) continue;
+        has_window |= other->operand.offset && other->operand.size && !other->operand.rank;
+        written |= other->mode & LCL_WRITE;
+    }
+    return has_window && written;
+}
+
+static bool access_allows(const struct lcl_block *block, enum lcl_mode mode) {
+    return block->access != (mode & LCL_WRITE ? CL_MEM_READ_ONLY : CL_MEM_WRITE_ONLY);
+}
+
 /* Returns false if the kernel cannot see the memory where it is. */
-static bool give_in_place(lua_State *L, struct lcl_command *command, struct lcl_argument *argument,
-                          const struct lcl_parameter *parameter) {
+static bool give_in_place(lua_State *L, const struct launch *launch, struct lcl_command *command,
+                          size_t position) {
+    struct lcl_argument *argument = &launch->arguments[position];
+    const struct lcl_type *wanted = launch->kernel->signature->parameters[position].type;
     const struct lcl_operand *operand = &argument->operand;
     struct lcl_block *block = operand->block;
-    if (operand->rank && operand->size) return false;
+    enum lcl_mode mode = argument->mode;
+    if ((operand->rank && operand->size) || !access_allows(block, mode)) return false;
     if (block->storage.supply == LCL_SVM) {
-        if (operand->offset %
-            (parameter->type ? parameter->type->alignment : operand->type->alignment))
-            return false;
+        if (operand->offset % (wanted ? wanted : operand->type)->alignment) return false;
         argument->setting.is_svm = true;
         argument->value = block->storage.pointer + operand->offset;
-    } else if (operand->offset == 0 || operand->size == 0) {
+    } else if (operand->size == 0 || (operand->offset == 0 && (operand->size == block->size ||
+                                                               !meets_sub_buffer(launch, block)))) {
         give_memory(argument, block->storage.handle, block->id);
     } else {
         struct lcl_window *window = lcl_window(L, block, operand->offset, operand->size);
@@ -114,7 +131,9 @@ static bool give_in_place(lua_State *L, struct lcl_command *command, struct lcl_
             lcl_has_closed_gates(lcl_state(L)))
             lcl_command_hold(L, command, window);
         give_memory(argument, window->handle, window->id);
+        mode |= LCL_SUB_BUFFER;
     }
+    lcl_use(L, command, block, operand->offset, operand->offset + operand->size, mode);
     return true;
 }
 
@@ -124,16 +143,28 @@ static void give_pointer(lua_State *L, struct launch *launch, struct lcl_command
     const struct lcl_operand *operand = &argument->operand;
     if (argument->twin) {
         memcpy(argument, argument->twin, offsetof(struct lcl_argument, whole));
-    } else if (give_in_place(L, command, argument,
-                             &launch->kernel->signature->parameters[position])) {
-        lcl_use(L, command, operand->block, operand->offset, operand->offset + operand->size,
-                argument->mode);
-    } else {
+    } else if (!give_in_place(L, launch, command, position)) {
         struct lcl_route step = lcl_route_step(&launch->route);
         argument->temporary = lcl_pooled_block(L, step.queue, operand->size);
         exchange(L, &step, argument, false);
         give_memory(argument, argument->temporary->storage.handle, argument->temporary->id);
         lcl_use(L, command, argument->temporary, 0, operand->size, argument->mode);
+    }
+}
+
+/* Any kernel may have been given an address that the program has seen. A map is no error here,
+ * since this kernel probably has not. */
+static void use_addressed_memory(lua_State *L, struct launch *launch, struct lcl_command *command) {
+    const struct lcl_link *addressed = &launch->route.queue->context->addressed;
+    launch->reachable_count = 0;
+    if (lcl_link_empty(addressed)) return;
+    struct lcl_list *blocks = lcl_scratch_list(L);
+    LCL_EACH(link, addressed) lcl_list_add(L, blocks, LCL_ITEM(link, struct lcl_block, addressed));
+    launch->reachable = lcl_scratch(L, blocks->count, sizeof(void *));
+    for (; launch->reachable_count < blocks->count; launch->reachable_count++) {
+        struct lcl_block *block = blocks->items[launch->reachable_count];
+        lcl_use_unchecked(L, command, block, 0, block->size, LCL_READ_WRITE);
+        launch->reachable[launch->reachable_count] = block->storage.pointer;
     }
 }
 
@@ -154,9 +185,9 @@ static void set_arguments(lua_State *L, const struct launch *launch) {
             lcl_fail(L, status, kernel->signature->parameters[i].title, NULL);
         *last = argument->setting;
     }
-    if (launch->use_count) {
+    if (launch->reachable_count) {
         LCL_CALL(L, clSetKernelExecInfo, kernel->handle, CL_KERNEL_EXEC_INFO_SVM_PTRS,
-                 launch->use_count * sizeof(void *), launch->use_pointers);
+                 launch->reachable_count * sizeof(void *), launch->reachable);
         kernel->has_svm_pointers = true;
     }
 }
@@ -166,7 +197,7 @@ static bool has_stale_pointers(const struct launch *launch) {
     bool keeps = kernel->program->context->quirks & LCL_KEEPS_SVM_ARGUMENTS;
     for (size_t i = 0; keeps && i < launch->arity; i++)
         if (kernel->settings[i].is_svm && !launch->arguments[i].setting.is_svm) return true;
-    return kernel->has_svm_pointers && !launch->use_count;
+    return kernel->has_svm_pointers && !launch->reachable_count;
 }
 
 /* Each follows the one before, so the last event stands for them all. */
@@ -202,10 +233,7 @@ static struct lcl_event *submit(lua_State *L, struct launch *launch) {
             lcl_use(L, &command, argument->whole, 0, LCL_MAX(argument->whole->size, 1),
                     argument->mode);
     }
-    for (size_t i = 0; i < launch->use_count; i++) {
-        struct lcl_place place = lcl_span_place(L, launch->uses[i]);
-        lcl_use(L, &command, place.block, place.offset, place.offset + place.size, LCL_READ_WRITE);
-    }
+    use_addressed_memory(L, launch, &command);
     if (has_stale_pointers(launch)) lcl_kernel_renew(L, launch->kernel);
     do {
         lcl_command_prepare(L, &command);

@@ -153,6 +153,8 @@ static const char *float_literal(lua_State *L, lua_Number value) {
 static const char *define_value(lua_State *L, const char *name) {
     const char *what = lcl_format(L, "defines.%s", name);
     if (lua_isboolean(L, -1)) return "1";
+    if (lua_isinteger(L, -1) && lua_tointeger(L, -1) == LUA_MININTEGER)
+        return "(-9223372036854775807 - 1)";
     if (lua_isinteger(L, -1))
         return lcl_format(L, lua_tointeger(L, -1) < 0 ? "(%lld)" : "%lld", lua_tointeger(L, -1));
     if (lua_type(L, -1) == LUA_TNUMBER) return float_literal(L, lua_tonumber(L, -1));

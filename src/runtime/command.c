@@ -152,9 +152,11 @@ static void reserve_records(lua_State *L, struct lcl_command *command) {
     /* Behind a gate, the needs also have a fence that is not in the wait list. */
     command->fence->awaited = queue->blocked ? UINT64_MAX : command->visit;
     size_t holds = 0;
+    for (size_t i = 0; i < command->touch_count; i++)
+        if (command->touches[i].usage) command->touches[i].usage->touches = 0;
     for (size_t i = 0; i < command->touch_count; i++) {
         const struct lcl_touch *touch = &command->touches[i];
-        if (touch->usage) lcl_usage_reserve(L, touch->usage, command->touch_count);
+        if (touch->usage) lcl_usage_reserve(L, touch->usage, ++touch->usage->touches);
         holds += touch->hold != NULL;
     }
     lcl_list_reserve(L, &command->fence->holds, holds);

@@ -33,6 +33,7 @@ static struct lcl_context *without_handle(lua_State *L, struct lcl_device *const
     memset(context->queues, 0, count * sizeof(struct lcl_queue *));
     context->max_allocation = LCL_MAX_SIZE;
     context->base_alignment = 1;
+    lcl_link_init(&context->addressed);
     for (size_t i = 0; i < count; i++) {
         struct lcl_device *device = devices[i];
         if (device->platform != devices[0]->platform)

@@ -10,6 +10,7 @@ struct lcl_context {
     struct lcl_list devices;
     struct lcl_queue **queues; /* members, made on first use */
     struct lcl_list attachments;
+    struct lcl_link addressed; /* shared virtual memory whose address the program has seen */
     size_t max_allocation, base_alignment; /* the strictest among the devices */
     unsigned quirks;                       /* of any of the devices */
     /* Where the last command went (only ever compared), and how many commands must still get an

@@ -5,9 +5,14 @@
 /* Past this many accesses, those of one in-order queue are merged, which keeps the cost flat. */
 enum { CROWDED = 64 };
 
+/* A buffer and its sub-buffer may not be in use at once unless both are only read, whichever bytes
+ * they touch. What is behind a gate is not in use yet, and to follow it might be to wait forever.
+ */
 static bool conflicts(const struct lcl_touch *touch, const struct lcl_access *access) {
-    return access->begin < touch->end && touch->begin < access->end &&
-           (access->writes || (touch->mode & LCL_WRITE));
+    if (!access->writes && !(touch->mode & LCL_WRITE)) return false;
+    if (access->begin < touch->end && touch->begin < access->end) return true;
+    return access->in_sub_buffer != ((touch->mode & LCL_SUB_BUFFER) != 0) && !access->fence->done &&
+           !access->fence->blockers;
 }
 
 bool lcl_must_follow(lua_State *L, const struct lcl_touch *touch, const struct lcl_access *access) {
@@ -36,6 +41,7 @@ static bool is_spent(const struct lcl_access *access) {
 
 /* Whether `new` makes `old` needless, growing to take it in if that is how. */
 static bool absorbs(struct lcl_access *new, const struct lcl_access *old, bool crowded) {
+    if (old->in_sub_buffer != new->in_sub_buffer && !old->fence->done) return false;
     const struct lcl_queue *queue = new->fence->queue;
     bool follows = old->fence == new->fence || old->fence->visit == new->fence->awaited ||
                    (old->fence->queue == queue && lcl_in_order(queue));
@@ -49,7 +55,8 @@ static bool absorbs(struct lcl_access *new, const struct lcl_access *old, bool c
 
 void lcl_usage_record(const struct lcl_touch *touch, struct lcl_fence *fence) {
     struct lcl_usage *usage = touch->usage;
-    const struct lcl_access exact = {fence, touch->begin, touch->end, touch->mode & LCL_WRITE};
+    const struct lcl_access exact = {fence, touch->begin, touch->end, touch->mode & LCL_WRITE,
+                                     touch->mode & LCL_SUB_BUFFER};
     struct lcl_access merged = exact;
     unsigned kept = 0;
     lcl_ref(fence);
@@ -86,12 +93,12 @@ void lcl_usage_wait(lua_State *L, const struct lcl_touch *touch) {
     for (unsigned i = 0; i < usage->count; i++)
         while (lcl_must_follow(L, touch, &usage->accesses[i]))
             lcl_fence_await(L, usage->accesses[i].fence);
-    struct lcl_access range = {NULL, touch->begin, touch->end, true};
+    struct lcl_access range = {NULL, touch->begin, touch->end, .writes = true};
     forget(usage, touch->mode == LCL_WRITE ? &range : NULL);
 }
 
 struct lcl_fence *lcl_usage_prune(struct lcl_usage *usage) {
-    forget(usage, &(struct lcl_access){NULL, 0, SIZE_MAX, true});
+    forget(usage, &(struct lcl_access){NULL, 0, SIZE_MAX, .writes = true});
     return usage->count ? usage->accesses[usage->count - 1].fence : NULL;
 }
 

@@ -4,12 +4,13 @@
 
 #include "runtime/fence.h"
 
-enum lcl_mode { LCL_READ = 1, LCL_WRITE = 2, LCL_READ_WRITE = 3 };
+/* LCL_SUB_BUFFER is added for a command that sees the bytes through one. */
+enum lcl_mode { LCL_READ = 1, LCL_WRITE = 2, LCL_READ_WRITE = 3, LCL_SUB_BUFFER = 4 };
 
 struct lcl_access {
     struct lcl_fence *fence;
     size_t begin, end;
-    bool writes;
+    bool writes, in_sub_buffer;
 };
 
 /* All zeros when empty. A failed write stays until the bytes are written again, so that they are
@@ -17,6 +18,7 @@ struct lcl_access {
 struct lcl_usage {
     struct lcl_access *accesses;
     unsigned count, capacity;
+    unsigned touches; /* by the command that is being prepared */
 };
 
 /* A command's use of some bytes. */

@@ -17,9 +17,14 @@ unsigned lcl_parse_version(const char *text) {
     return (unsigned)(100 * major + (*end == '.' ? 10 * strtoul(end + 1, NULL, 10) : 0));
 }
 
-/* Takes a platform, whose handle is set, and a list to add its devices to. */
+struct finding {
+    struct lcl_platform *platform;
+    struct lcl_list *devices;
+};
+
 static int examine(lua_State *L) {
-    struct lcl_platform *platform = lua_touserdata(L, 1);
+    const struct finding *finding = lua_touserdata(L, 1);
+    struct lcl_platform *platform = finding->platform;
     platform->name = lcl_copy_string(L, lcl_ask_string(L, query, platform, CL_PLATFORM_NAME));
     platform->version = lcl_parse_version(lcl_ask_string(L, query, platform, CL_PLATFORM_VERSION));
     cl_uint count = 0;
@@ -31,27 +36,20 @@ static int examine(lua_State *L) {
     if (count)
         LCL_CALL(L, clGetDeviceIDs, platform->handle, CL_DEVICE_TYPE_ALL, count, handles, NULL);
     for (cl_uint i = 0; i < count; i++)
-        lcl_list_add(L, lua_touserdata(L, 2), lcl_device_new(L, platform, NULL, handles[i]));
+        lcl_list_add(L, finding->devices, lcl_device_new(L, platform, NULL, handles[i]));
     return 0;
 }
 
-/* A driver that fails is left out, and its error is left on the stack. Other errors are raised. */
+/* A driver that fails is left out, and its error is left on the stack. */
 static void add_platform(lua_State *L, cl_platform_id handle, struct lcl_list *platforms,
                          struct lcl_list *devices) {
     struct lcl_platform *platform = lcl_new(L, &lcl_platform_class, 0);
     platform->handle = handle;
     size_t before = devices->count;
-    luaL_checkstack(L, LUA_MINSTACK, NULL);
-    lcl_push_state(L);
-    lua_pushcclosure(L, examine, 1);
-    lua_pushlightuserdata(L, platform);
-    lua_pushlightuserdata(L, devices);
-    if (lua_pcall(L, 2, 0, 0) == LUA_OK)
+    if (lcl_attempt(L, examine, &(struct finding){platform, devices}))
         lcl_list_add(L, platforms, platform);
-    else if (lua_istable(L, -1))
-        lcl_list_truncate(devices, before);
     else
-        lua_error(L);
+        lcl_list_truncate(devices, before);
 }
 
 static void move_list(struct lcl_list *to, struct lcl_list *from) {

@@ -121,7 +121,7 @@ void lcl_pack_list(lua_State *L, int index, const struct lcl_type *type, void *o
                    const struct lcl_path *path) {
     index = lua_absindex(L, index);
     luaL_checkstack(L, LUA_MINSTACK, NULL);
-    switch (type->width == 1 ? type->scalar : LCL_STRUCT) {
+    switch (lcl_is_number(type) ? type->scalar : LCL_STRUCT) {
 #define CASE(scalar)                                                                               \
     case scalar: pack_numbers(L, index, scalar, out, count, path); return;
         EACH_SCALAR(CASE)
@@ -182,6 +182,11 @@ void lcl_pack(lua_State *L, int index, const struct lcl_type *type, void *out,
     } else if (type->width > 1) {
         if (type->width == 3) memset(out, 0, type->size);
         lcl_pack_exactly(L, index, lcl_scalar_type(type->scalar), out, type->width, path);
+    } else if (type == lcl_bool_type()) {
+        lua_Integer value = lua_toboolean(L, index);
+        if (!lua_isboolean(L, index) && (!lcl_to_integer(L, index, &value) || (value & ~1)))
+            lcl_expected(L, index, lcl_show_path(L, path), "true, false, 0 or 1 for bool");
+        *(cl_uchar *)out = (cl_uchar)value;
     } else if (!lcl_pack_scalar(L, index, type->scalar, out)) {
         refuse_scalar(L, index, type->scalar, path);
     }
@@ -201,7 +206,7 @@ void lcl_unpack_list(lua_State *L, int index, size_t skipped, const struct lcl_t
     index = lua_absindex(L, index);
     bool plain = !lua_getmetatable(L, index);
     if (!plain) lua_pop(L, 1);
-    switch (plain && type->width == 1 ? type->scalar : LCL_STRUCT) {
+    switch (plain && lcl_is_number(type) ? type->scalar : LCL_STRUCT) {
 #define CASE(scalar)                                                                               \
     case scalar: unpack_numbers(L, index, skipped, scalar, in, count); return;
         EACH_SCALAR(CASE)
@@ -245,6 +250,8 @@ void lcl_push_value(lua_State *L, const struct lcl_type *type, const void *in) {
         push_struct(L, type->record, in);
     else if (type->width > 1)
         lcl_push_list(L, lcl_scalar_type(type->scalar), in, type->width);
+    else if (type == lcl_bool_type())
+        lua_pushboolean(L, LOAD(cl_uchar));
     else
         push_number(L, type->scalar, in);
 }

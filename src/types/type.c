@@ -26,6 +26,7 @@ const struct lcl_type lcl_builtin_types[LCL_BUILTIN_TYPES] = {
     FAMILY("float", LCL_FLOAT, sizeof(cl_float)),
     FAMILY("double", LCL_DOUBLE, sizeof(cl_double)),
     TYPE("byte", LCL_BYTE, 1, 1),
+    TYPE("bool", LCL_UCHAR, 1, 1),
 };
 
 const struct lcl_type *lcl_find_type(const char *name) {
@@ -45,7 +46,7 @@ const struct lcl_type *lcl_check_type(lua_State *L, int index, const char *what)
     if (record) return &record->type;
     lcl_expected(L, index, what,
                  "char, uchar, short, ushort, int, uint, long, ulong, half, float, double, a "
-                 "vector of one (2, 3, 4, 8 or 16 wide), byte or a cl.struct");
+                 "vector of one (2, 3, 4, 8 or 16 wide), bool, byte or a cl.struct");
 }
 
 void lcl_push_type(lua_State *L, const struct lcl_type *type) {
@@ -64,6 +65,9 @@ void lcl_check_types_agree(lua_State *L, const struct lcl_type *source,
                            const struct lcl_type *target) {
     if (lcl_same_type(source, target) || source->scalar == LCL_BYTE || target->scalar == LCL_BYTE)
         return;
+    if (source->size == 1 && target->size == 1 && source->scalar == LCL_UCHAR &&
+        target->scalar == LCL_UCHAR)
+        return; /* one of them is bool */
     lcl_error(L, "the source holds %s and the target %s; use :view to reinterpret one of them",
               source->name, target->name);
 }

@@ -29,12 +29,22 @@ struct lcl_type {
     struct lcl_struct *record; /* the struct that this is part of, which holders must reference */
 };
 
-/* Every scalar but byte at each of its six widths, then byte. */
-enum { LCL_WIDTHS = 6, LCL_BUILTIN_TYPES = LCL_BYTE * LCL_WIDTHS + 1 };
+/* Every scalar but byte at each of its six widths, then byte, then bool. */
+enum { LCL_WIDTHS = 6, LCL_BUILTIN_TYPES = LCL_BYTE * LCL_WIDTHS + 2 };
 extern const struct lcl_type lcl_builtin_types[LCL_BUILTIN_TYPES];
 
 static inline const struct lcl_type *lcl_scalar_type(enum lcl_scalar scalar) {
     return &lcl_builtin_types[(size_t)scalar * LCL_WIDTHS];
+}
+
+/* It is stored as a uchar, and is true or false in Lua. */
+static inline const struct lcl_type *lcl_bool_type(void) {
+    return &lcl_builtin_types[LCL_BUILTIN_TYPES - 1];
+}
+
+/* Whether one value is one Lua number. */
+static inline bool lcl_is_number(const struct lcl_type *type) {
+    return type->width == 1 && !type->record && type != lcl_bool_type();
 }
 
 static inline const struct lcl_type *lcl_type_ref(const struct lcl_type *type) {

@@ -8,32 +8,53 @@
 #include "memory/transfer.h"
 
 #include <math.h>
+#include <string.h>
 
-static double rounded(enum lcl_scalar type, double number) {
-    return type == LCL_FLOAT ? (float)number : number;
+/* The least value of the type that is not below `edge`, or for a float, the nearest. */
+static double fitted(enum lcl_scalar type, double edge) {
+    if (lcl_is_float(type)) return type == LCL_FLOAT ? (float)edge : edge;
+    return fmax(ceil(edge), lcl_least_of(type));
 }
 
+static uint64_t bits_of(lua_State *L, enum lcl_scalar type, double value) {
+    uint64_t bits;
+    lua_pushnumber(L, value);
+    if (!lcl_to_element(L, -1, type, &bits))
+        bits = lcl_is_signed(type) ? (uint64_t)lcl_end_of(type) - 1 : UINT64_MAX;
+    lua_pop(L, 1);
+    return bits;
+}
+
+/* Integers are binned as integers, which no float could do for all of them. `reached` is 0 if none
+ * of the type's values is in the range. */
 static struct lcl_bins make_bins(lua_State *L, struct lcl_queue *queue, enum lcl_scalar type,
                                  size_t count, double low, double high) {
-    struct lcl_shape shape = lcl_line(count + 1);
+    bool real = lcl_is_float(type);
+    size_t size = lcl_dtype_size(type);
+    struct lcl_shape shape = lcl_line(count);
     struct lcl_view edges = lcl_new_view(L, queue, type, &shape);
-    void *table = lcl_scratch(L, count + 1, lcl_dtype_size(type));
+    struct lcl_bins bins = {.edges = edges.block};
+    char *table = lcl_scratch(L, count, size);
     double step = (high - low) / (double)count, previous = -INFINITY;
     for (size_t i = 0; i <= count; i++) {
-        double edge = rounded(type, i == count ? high : (double)i * step + low);
-        if (!(edge > previous && edge < INFINITY))
+        double exact = i == count ? high : (double)i * step + low, edge = fitted(type, exact);
+        if (real) exact = edge;
+        if (!(exact > previous && exact < INFINITY))
             lcl_error(L, "%s cannot hold the distinct edges of %zu bins from %.17g to %.17g",
-                      lcl_dtype_name(type), count, low, high);
-        if (type == LCL_FLOAT)
-            ((float *)table)[i] = (float)edge;
-        else
-            ((double *)table)[i] = edge;
-        previous = edge;
+                      lcl_dtype_name(real ? type : LCL_DOUBLE), count, low, high);
+        previous = exact;
+        if (i == count || (!real && edge >= lcl_end_of(type))) continue;
+        memcpy(table + i * size, &(uint64_t){bits_of(L, type, edge)}, size);
+        bins.reached++;
     }
-    lcl_upload(L, &(struct lcl_route){.queue = queue}, edges.block, 0, table,
-               lcl_view_bytes(&edges));
-    return (struct lcl_bins){edges.block, lcl_number(L, type, low)->bits,
-                             lcl_number(L, type, high)->bits, lcl_number(L, type, 1 / step)->bits};
+    double least = fitted(type, low), greatest = real ? high : floor(high);
+    if (!real && greatest < least) bins.reached = 0;
+    lcl_upload(L, &(struct lcl_route){.queue = queue}, edges.block, 0, table, count * size);
+    bins.low = bits_of(L, type, least);
+    bins.high = bits_of(L, type, greatest);
+    bins.scale = bits_of(L, real ? type : LCL_FLOAT, 1 / step);
+    bins.start = real ? 0 : (float)((least - low) / step);
+    return bins;
 }
 
 static int histogram(lua_State *L) {
@@ -47,13 +68,14 @@ static int histogram(lua_State *L) {
                   high);
     double margin = low == high ? 0.5 : 0;
 
-    enum lcl_scalar type = lcl_is_float(array->type) ? array->type : lcl_widest_float(context);
+    enum lcl_scalar type = lcl_dtype_size(array->type) < sizeof(cl_int) ? LCL_INT : array->type;
     struct lcl_bins bins = make_bins(L, queue, type, count, low - margin, high + margin);
     struct lcl_shape shape = lcl_line(count);
     struct lcl_view counts =
         lcl_compute(L, queue, lcl_expand(L, context, lcl_constant(L, LCL_LONG, 0), &shape));
-    lcl_count_in_bins(L, queue, lcl_convert(L, context, lcl_array_node(L, array), type), &bins,
-                      &counts);
+    if (bins.reached)
+        lcl_count_in_bins(L, queue, lcl_convert(L, context, lcl_array_node(L, array), type), &bins,
+                          &counts);
     return lcl_push_result(L, &counts);
 }
 

@@ -75,20 +75,6 @@ static struct lcl_block *sum_products(lua_State *L, struct lcl_queue *queue, str
     return lcl_reduce(L, queue, terms, &(struct lcl_reduction){LCL_SUM, .axis = (int)inner}).block;
 }
 
-/* CLBlast adds terms one by one, which in float loses 2% of a sum of ten million. So a long inner
- * axis is taken in pieces, each summed apart. */
-static void multiply_in_pieces(lua_State *L, struct lcl_queue *queue, struct lcl_view a,
-                               struct lcl_view b, struct lcl_block *result) {
-    enum { FLOAT_PIECE = 8192 };
-    size_t k = a.shape.length[1], piece = a.type == LCL_FLOAT ? FLOAT_PIECE : k;
-    for (size_t done = 0; done < k; done += piece) {
-        a.shape.length[1] = b.shape.length[0] = LCL_MIN(piece, k - done);
-        lcl_clblast_multiply(L, queue, &a, &b, result, done > 0);
-        a.layout.offset += (ptrdiff_t)piece * a.layout.stride[1];
-        b.layout.offset += (ptrdiff_t)piece * b.layout.stride[0];
-    }
-}
-
 static struct lcl_block *multiply(lua_State *L, struct lcl_queue *queue, struct lcl_view a,
                                   struct lcl_view b) {
     if (a.shape.length[0] == 1) {
@@ -105,7 +91,7 @@ static struct lcl_block *multiply(lua_State *L, struct lcl_queue *queue, struct 
     }
     if (!lcl_clblast_takes(&a)) a = lcl_compute(L, queue, lcl_leaf(L, &a));
     if (!lcl_clblast_takes(&b)) b = lcl_compute(L, queue, lcl_leaf(L, &b));
-    multiply_in_pieces(L, queue, a, b, result.block);
+    lcl_clblast_multiply(L, queue, &a, &b, &result);
     return result.block;
 }
 

@@ -10,9 +10,8 @@ void lcl_clblast_require(lua_State *L, struct lcl_context *context);
 /* Whether CLBlast can read this matrix where it lies. */
 bool lcl_clblast_takes(const struct lcl_view *matrix);
 
-/* Queues a * b, which are matrices of one float type that it takes, and not empty. It fills
- * `result`, or with `adds`, is added to it. */
+/* Queues a * b, which are matrices of one float type that it takes, and not empty. */
 void lcl_clblast_multiply(lua_State *L, struct lcl_queue *queue, const struct lcl_view *a,
-                          const struct lcl_view *b, struct lcl_block *result, bool adds);
+                          const struct lcl_view *b, const struct lcl_view *result);
 
 #endif

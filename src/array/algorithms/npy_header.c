@@ -1,7 +1,9 @@
 #include "array/algorithms/npy_header.h"
+#include "base/names.h"
 
 #include <errno.h>
 #include <stdarg.h>
+#include <stdlib.h>
 #include <string.h>
 
 #define MAGIC "\x93NUMPY"
@@ -38,6 +40,8 @@ static bool accept(struct parser *p, const char *token) {
 }
 
 static bool parse_word(struct parser *p, char word[MAX_WORD]) {
+    accept(p, "");
+    if (*p->at && strchr("uUrR", *p->at)) p->at++; /* Python's prefixes for text */
     if (!accept(p, "'") && !accept(p, "\"")) return expected(p, "a string");
     char quote = p->at[-1];
     int n = 0;
@@ -51,18 +55,44 @@ static bool parse_word(struct parser *p, char word[MAX_WORD]) {
     return true;
 }
 
+/* NumPy's letters and names for each type, beside its kind and size. */
+static const struct spelling {
+    char kind;
+    unsigned size;
+    const char *letters, *names;
+} spellings[] = {
+    {'b', 1, "?", "bool bool_ bool8"},
+    {'i', 1, "b", "int8 byte"},
+    {'u', 1, "B", "uint8 ubyte"},
+    {'i', 2, "h", "int16 short"},
+    {'u', 2, "H", "uint16 ushort"},
+    {'i', 4, "i", "int32 intc"},
+    {'u', 4, "I", "uint32 uintc"},
+    {'i', 8, "q", "int64 longlong"},
+    {'u', 8, "Q", "uint64 ulonglong"},
+    {'i', sizeof(long), "l", "long"},
+    {'u', sizeof(long), "L", "ulong"},
+    {'i', sizeof(size_t), "n p", "int int_ intp int0"},
+    {'u', sizeof(size_t), "N P", "uint uintp uint0"},
+    {'f', 4, "f", "float32 single"},
+    {'f', 8, "d", "float64 double float float_"},
+};
+
 static bool parse_type(struct parser *p) {
-    static const char *const supported[] = {"b1", "i1", "i2", "i4", "i8", "u1",
-                                            "u2", "u4", "u8", "f4", "f8"};
-    char word[MAX_WORD] = "";
+    char word[MAX_WORD] = "", *end;
     if (accept(p, "[") || accept(p, "("))
         return fail(p, "structured types are not supported; save each field by itself");
     if (!parse_word(p, word)) return false;
-    const char *code = word + (word[0] && strchr("<>=|", word[0]));
-    for (size_t i = 0; i < LCL_COUNT(supported); i++) {
-        if (strcmp(code, supported[i]) != 0) continue;
-        p->header->kind = code[0];
-        p->header->item_size = code[1] - '0';
+    bool ordered = word[0] && strchr("<>=|", word[0]);
+    const char *code = word + ordered;
+    if (strncmp(code, "()", 2) == 0) code += 2; /* an array with no axes is its element */
+    unsigned long size = strtoul(code + (*code != '\0'), &end, 10);
+    for (const struct spelling *row = spellings; row < spellings + LCL_COUNT(spellings); row++) {
+        if (!(*code == row->kind && size == row->size && !*end) &&
+            !lcl_has_word(row->letters, code) && (ordered || !lcl_has_word(row->names, code)))
+            continue;
+        p->header->kind = row->kind;
+        p->header->item_size = row->size;
         p->header->swapped = (word[0] == '<' || word[0] == '>') && word[0] != NATIVE_ORDER;
         return true;
     }

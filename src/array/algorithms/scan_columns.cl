@@ -8,9 +8,11 @@ kernel void scan_columns(PARAMS, global T0 *restrict out, global const T0 *restr
     if (item >= items) return;
     index_t column = item % strips * STRIP, piece = item / strips, part = piece % parts;
     uint width = STRIP == 1 ? 1 : min(inner - column, (index_t)STRIP);
-    T0 sums[STRIP];
-    for (uint c = 0; c < width; c++)
-        sums[c] = writing && part ? starts[(piece - 1) * inner + column + c] : IDENTITY;
+    T0 totals[STRIP], sums[STRIP]; // up to the last few rows, and of those
+    for (uint c = 0; c < width; c++) {
+        totals[c] = writing && part ? starts[(piece - 1) * inner + column + c] : IDENTITY;
+        sums[c] = IDENTITY;
+    }
 
     index_t at = (piece / parts * length + part * span) * inner + column;
     index_t rows = min(span, length - part * span);
@@ -25,9 +27,12 @@ kernel void scan_columns(PARAMS, global T0 *restrict out, global const T0 *restr
             for (uint r = 0; r < BATCH; r++) {
                 if (r > 0 && row + r >= rows) break;
                 sums[c] = combine(sums[c], values[r]);
-                if (writing) out[at + r * inner + c] = sums[c];
+                if (writing) out[at + r * inner + c] = combine(totals[c], sums[c]);
             }
         }
+        if ((row + BATCH) % 16 == 0)
+            for (uint c = 0; c < width; c++) carry_over(totals + c, sums + c);
     }
-    for (uint c = 0; c < width && !writing; c++) out[piece * inner + column + c] = sums[c];
+    for (uint c = 0; c < width && !writing; c++)
+        out[piece * inner + column + c] = combine(totals[c], sums[c]);
 }

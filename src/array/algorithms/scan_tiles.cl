@@ -155,8 +155,11 @@ INLINE walk_t start_walk(WALK_PARAMS, local scratch_t *scratch) {
     if (!CHAINED) {
         board += line * parts;
         uint count = writing ? part : 0, share = (count + GROUP - 1) / GROUP;
-        for (uint i = ITEM * share; i < min(count, (ITEM + 1) * share); i++)
-            before = combine(before, board[i]);
+        S lost = IDENTITY;
+        for (uint i = ITEM * share; i < min(count, (ITEM + 1) * share); i++) {
+            lost = combine(lost, board[i]);
+            carry_over(&before, &lost);
+        }
         if (parts > 1) scan_group(before, &before, scratch);
     }
     // Rounding changes nothing, but shows the compiler that whole vectors can be loaded.
@@ -190,10 +193,7 @@ INLINE S scan_tile(walk_t *walk, S sums[ROWS], local scratch_t *scratch) {
 
 INLINE void next_tile(walk_t *walk) {
     walk->at = CHAINED ? walk->end : walk->at + TILE;
-    if (++walk->tiles % 64 == 0) {
-        walk->earlier_tiles = combine(walk->earlier_tiles, walk->recent_tiles);
-        walk->recent_tiles = IDENTITY;
-    }
+    if (++walk->tiles % 16 == 0) carry_over(&walk->earlier_tiles, &walk->recent_tiles);
 }
 
 // Leaves on the board each part's total after a first pass, or after an only pass over an only

@@ -6,7 +6,7 @@
 #include "memory/transfer.h"
 
 extern const char lcl_histogram_cl[], lcl_scatter_cl[], lcl_scatter_serial_cl[],
-    lcl_scatter_add_cl[], lcl_scatter_put_cl[];
+    lcl_scatter_add_cl[], lcl_scatter_put_cl[], lcl_scatter_carries_cl[];
 
 enum {
     LARGE = 1 << 16, /* amounts from which more cores, or another launch, pay */
@@ -20,6 +20,7 @@ struct scatter {
     struct lcl_shape picked; /* that the values are broadcast to */
     struct lcl_view target;  /* packed */
     size_t count, inner, rows;
+    bool carrying; /* it adds floats */
 };
 
 /* Sums wrap only if they are unsigned. */
@@ -43,32 +44,24 @@ static void build(struct scatter *scatter, const char *variant, enum lcl_scalar 
     job->plan.wide |=
         (size_t)scatter->target.layout.offset + scatter->rows * scatter->inner >= LCL_WIDE_FROM;
     lcl_job_define(job, "COUNTING", scatter->bins != NULL);
+    lcl_job_define(job, "CARRYING", scatter->carrying);
     lcl_job_define(job, "FLAT", scatter->inner == 1);
     lcl_job_define(job, "BOOLEAN", scatter->target.type == LCL_BOOL);
     lcl_job_define_text(job, "STORED", lcl_c_name(without_sign(scatter->target.type)));
     lcl_job_define_text(job, "A", lcl_c_name(type));
     lcl_job_define_text(job, "UPDATE", update);
+    if (scatter->bins) {
+        enum lcl_scalar key = scatter->keys->view.type;
+        lcl_job_define_text(job, "REAL", lcl_c_name(lcl_is_float(key) ? key : LCL_FLOAT));
+        lcl_job_define_text(job, "DISTANCE", lcl_c_name(without_sign(key)));
+    }
     LCL_JOB_BUILD(job, 1, scatter->bins ? lcl_histogram_cl : lcl_take_rows_cl, lcl_scatter_cl,
-                  variant);
+                  variant, lcl_scatter_carries_cl);
 }
 
 #define SCATTER_ARGUMENTS(scatter, view, pitch)                                                    \
     LCL_IN_OUT((view)->block), LCL_INDEX((view)->layout.offset), LCL_INDEX((scatter)->count),      \
         LCL_INDEX((scatter)->inner), LCL_INDEX((scatter)->rows), LCL_INDEX(pitch)
-
-static void run(struct scatter *scatter, size_t groups, size_t group, const struct lcl_view *into,
-                size_t pitch) {
-    const struct lcl_bins *bins = scatter->bins;
-    size_t size = lcl_dtype_size(scatter->keys->view.type);
-    if (bins)
-        LCL_JOB_RUN(&scatter->job, "scatter", groups, group,
-                    SCATTER_ARGUMENTS(scatter, into, pitch), LCL_IN(bins->edges),
-                    LCL_BYTES(&bins->low, size), LCL_BYTES(&bins->high, size),
-                    LCL_BYTES(&bins->scale, size));
-    else
-        LCL_JOB_RUN(&scatter->job, "scatter", groups, group,
-                    SCATTER_ARGUMENTS(scatter, into, pitch));
-}
 
 static struct lcl_view zeros(const struct lcl_job *job, enum lcl_scalar type, size_t length) {
     struct lcl_shape shape = lcl_line(length);
@@ -77,23 +70,78 @@ static struct lcl_view zeros(const struct lcl_job *job, enum lcl_scalar type, si
         lcl_expand(job->L, job->route.queue->context, lcl_constant(job->L, type, 0), &shape));
 }
 
+static void launch(struct scatter *scatter, size_t groups, size_t group,
+                   const struct lcl_view *into, size_t pitch, struct lcl_block *carries) {
+    const struct lcl_bins *bins = scatter->bins;
+    enum lcl_scalar key = scatter->keys->view.type;
+    size_t size = lcl_dtype_size(key);
+    if (bins)
+        LCL_JOB_RUN(&scatter->job, "scatter", groups, group,
+                    SCATTER_ARGUMENTS(scatter, into, pitch), LCL_IN(bins->edges),
+                    LCL_INDEX(bins->reached), LCL_BYTES(&bins->low, size),
+                    LCL_BYTES(&bins->high, size),
+                    LCL_BYTES(&bins->scale, lcl_is_float(key) ? size : sizeof(cl_float)),
+                    LCL_VALUE(cl_float, bins->start));
+    else
+        LCL_JOB_RUN(&scatter->job, "scatter", groups, group,
+                    SCATTER_ARGUMENTS(scatter, into, pitch), LCL_IN_OUT(carries));
+}
+
+static void merge(struct scatter *scatter, struct lcl_block *sums, size_t pitch, size_t copies) {
+    enum { MERGE_GROUP = 64 };
+    struct lcl_job *job = &scatter->job;
+    size_t size = scatter->rows * scatter->inner;
+    size_t group = LCL_MIN(job->route.queue->device->max_group_size, MERGE_GROUP);
+    LCL_JOB_RUN_PLAIN(job, "merge", lcl_divide_up(size, group), group,
+                      LCL_IN_OUT(scatter->target.block), LCL_INDEX(scatter->target.layout.offset),
+                      LCL_INDEX(size), LCL_IN(sums), LCL_INDEX(pitch), LCL_INDEX(copies));
+}
+
+/* With atomics, work-items share the keys; else one takes them all. */
+static void settle(struct scatter *scatter, bool atomically, struct lcl_block *carries,
+                   bool clearing) {
+    size_t group = atomically ? scatter->job.tuning.group : 1;
+    LCL_JOB_RUN(&scatter->job, "settle",
+                atomically ? lcl_divide_up(scatter->count * scatter->inner, group) : 1, group,
+                SCATTER_ARGUMENTS(scatter, &scatter->target, 0), LCL_IN_OUT(carries),
+                LCL_VALUE(cl_uint, clearing));
+}
+
+/* Straight into the target, so the keys must have been checked. */
+static void run(struct scatter *scatter, size_t groups, size_t group, bool atomically) {
+    enum { FEW = 16, SPARSE = 64 };
+    struct lcl_job *job = &scatter->job;
+    const struct lcl_view *target = &scatter->target;
+    if (!scatter->carrying || scatter->count <= FEW) {
+        launch(scatter, groups, group, target, 0, NULL);
+    } else if (scatter->count < scatter->rows / SPARSE) {
+        struct lcl_block *carries =
+            lcl_new_view(job->L, job->route.queue, target->type, &target->shape).block;
+        settle(scatter, atomically, carries, true);
+        launch(scatter, groups, group, target, 0, carries);
+        settle(scatter, atomically, carries, false);
+    } else {
+        struct lcl_block *carries = zeros(job, target->type, lcl_size_of(&target->shape)).block;
+        launch(scatter, groups, group, target, 0, carries);
+        merge(scatter, carries, 0, 1);
+    }
+}
+
 /* Sums in scratch first. The target is safe meanwhile, so indices are checked on the way. */
 static void run_and_merge(struct scatter *scatter, size_t groups, size_t group,
                           enum lcl_scalar type, size_t copies) {
-    enum { MERGE_GROUP = 64 };
     struct lcl_job *job = &scatter->job;
     size_t size = scatter->rows * scatter->inner, element = lcl_dtype_size(type);
     size_t pitch = (lcl_round_up(size * element, PADDING) + PADDING) / element;
     struct lcl_view sums = zeros(job, type, copies * pitch);
-    run(scatter, groups, group, &sums, pitch);
+    struct lcl_block *carries = scatter->carrying ? zeros(job, type, copies * pitch).block : NULL;
+    launch(scatter, groups, group, &sums, pitch, carries);
     if (scatter->values &&
         *(const cl_uint *)lcl_download(job->L, &job->route, sums.block,
                                        pitch * element - sizeof(cl_uint), sizeof(cl_uint)))
         check_keys(scatter);
-    group = LCL_MIN(job->route.queue->device->max_group_size, MERGE_GROUP);
-    LCL_JOB_RUN_PLAIN(job, "merge", lcl_divide_up(size, group), group,
-                      LCL_IN_OUT(scatter->target.block), LCL_INDEX(scatter->target.layout.offset),
-                      LCL_INDEX(size), LCL_IN(sums.block), LCL_INDEX(pitch), LCL_INDEX(copies));
+    merge(scatter, sums.block, pitch, copies);
+    if (carries) merge(scatter, carries, pitch, copies);
 }
 
 static size_t serial_items(const struct scatter *scatter) {
@@ -103,7 +151,7 @@ static size_t serial_items(const struct scatter *scatter) {
 static void update_serially(struct scatter *scatter, const char *update) {
     check_keys(scatter);
     build(scatter, lcl_scatter_serial_cl, without_sign(scatter->target.type), update);
-    run(scatter, serial_items(scatter), 1, &scatter->target, 0);
+    run(scatter, serial_items(scatter), 1, false);
 }
 
 static void add_serially(struct scatter *scatter) {
@@ -129,14 +177,18 @@ static void add_atomically(struct scatter *scatter) {
     struct lcl_job *job = &scatter->job;
     enum lcl_scalar stored = without_sign(scatter->target.type), type = stored;
     if (lcl_dtype_size(stored) < sizeof(cl_uint)) type = stored == LCL_BOOL ? LCL_ULONG : LCL_UINT;
-    size_t total = scatter->count * scatter->inner, slots = MOST_SLOTS;
-    size_t slot_size = sizeof(cl_uint) + (scatter->bins ? sizeof(cl_uint) : lcl_dtype_size(type));
-    while (slots * slot_size > job->route.queue->device->local_bytes * 3 / 4) slots /= 2;
+    size_t total = scatter->count * scatter->inner;
+    size_t slot_size =
+        sizeof(cl_uint) +
+        (scatter->bins ? sizeof(cl_uint) : lcl_dtype_size(type) << scatter->carrying);
+    size_t slots = LCL_MIN(job->route.queue->device->local_bytes * 3 / 4 / slot_size, MOST_SLOTS);
     bool ptx = job->tuning.quirks & LCL_TAKES_PTX;
     size_t group = ptx ? GROUP : job->tuning.group;
     size_t groups =
         LCL_MIN(lcl_divide_up(total, EACH_ITEM * group), GROUPS_PER_UNIT * job->tuning.units);
-    groups = LCL_MAX(groups, lcl_divide_up(total, MOST_COUNT)); /* a group counts in 32 bits */
+    /* A group counts in 32 bits, and each of its additions may take many tries. */
+    size_t most = job->tuning.quirks & LCL_SHORT_LOOPS ? EACH_ITEM * group : MOST_COUNT;
+    groups = LCL_MAX(groups, lcl_divide_up(total, most));
 
     bool merges = type != stored ||
                   (scatter->values && total >= LARGE && 8 * scatter->rows <= scatter->count);
@@ -144,13 +196,13 @@ static void add_atomically(struct scatter *scatter) {
     lcl_job_define(job, "SLOTS", (int64_t)slots);
     lcl_job_define(job, "GROUP", (int64_t)group);
     lcl_job_define(job, "PTX", ptx);
-    lcl_job_define(job, "FLOATING", lcl_is_float(type));
+
     lcl_job_define(job, "BITS", 8 * (int64_t)lcl_dtype_size(type));
     build(scatter, lcl_scatter_add_cl, type, "+=");
     if (merges)
         run_and_merge(scatter, groups, group, type, 1);
     else
-        run(scatter, groups, group, &scatter->target, 0);
+        run(scatter, groups, group, true);
 }
 
 static void add(struct scatter *scatter) {
@@ -158,10 +210,15 @@ static void add(struct scatter *scatter) {
     enum lcl_scalar type = scatter->target.type;
     /* Narrow types have no atomics, and a wider copy of a huge target is too much for a few rows.
      */
-    bool few_narrow =
-        lcl_dtype_size(type) < sizeof(cl_uint) && scatter->count < scatter->rows / LARGE;
+    bool few_narrow = lcl_dtype_size(type) < sizeof(cl_uint) &&
+                      scatter->count < scatter->rows / LARGE &&
+                      !(job->tuning.quirks & LCL_SHORT_LOOPS);
+    scatter->carrying = lcl_is_float(type);
     bool lacks_atomics = type == LCL_DOUBLE &&
                          !lcl_has_extension(job->route.queue->device, "cl_khr_int64_base_atomics");
+    lcl_require(job->L, job->route.queue->device,
+                !lacks_atomics || !(job->tuning.quirks & LCL_SHORT_LOOPS),
+                "adding doubles at indices");
     if (job->tuning.gpu && !few_narrow && !lacks_atomics)
         add_atomically(scatter);
     else
@@ -187,7 +244,7 @@ static void store(struct scatter *scatter) {
         size_t total = scatter->count * (pass == STORE ? scatter->inner : 1);
         LCL_JOB_RUN(job, "scatter", lcl_divide_up(total, EACH_ITEM * job->tuning.group),
                     job->tuning.group, SCATTER_ARGUMENTS(scatter, &scatter->target, 0),
-                    LCL_IN_OUT(winners.block), LCL_VALUE(cl_uint, pass));
+                    LCL_IN(NULL), LCL_IN_OUT(winners.block), LCL_VALUE(cl_uint, pass));
     }
 }
 

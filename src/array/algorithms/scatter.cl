@@ -3,19 +3,42 @@
 // bins. With a `pitch`, the target is zeroed scratch: copies that far apart, for `merge` to add up.
 
 #if COUNTING
-#define KEY_PARAMS , global const T0 *edges, T0 least, T0 greatest, T0 scale
-#define ROW_OF(key) bin_of(key, rows, edges, least, greatest, scale)
 #define AMOUNT(i) 1
+#define CARRIES ((global A *)0)
 #else
-#define KEY_PARAMS
+#define KEY_PARAMS , global A *carries
 #define ROW_OF(key) row_of(key, rows)
 #define AMOUNT(i) (A) VALUE1(i, 1)
+#define CARRIES carries
 #endif
 
 #define SCATTER_PARAMS                                                                             \
     PARAMS, global A *target, index_t start, index_t count, index_t any_inner, index_t rows,       \
         index_t pitch KEY_PARAMS
 #define INNER (FLAT ? 1 : any_inner)
+
+#if CARRYING
+// Once a float sum has outgrown its amounts, what each addition loses goes to a carry beside it.
+// The carries have the target's layout, and are added to it at the end.
+#define OUTGROWN(sum, amount) (fabs(sum) > 16 * fabs(amount))
+
+INLINE A lost_in(A sum, A amount) {
+    A lost = amount - ((sum + amount) - sum);
+    return isfinite(lost) ? lost : 0;
+}
+
+#define ADD_ALONE(sum, has_carry, carry, amount)                                                   \
+    do {                                                                                           \
+        A old = sum, term = amount;                                                                \
+        if (has_carry && OUTGROWN(old, term)) {                                                    \
+            term += carry;                                                                         \
+            carry = lost_in(old, term);                                                            \
+        }                                                                                          \
+        sum = old + term;                                                                          \
+    } while (0)
+#else
+#define ADD_ALONE(sum, has_carry, carry, amount) sum UPDATE amount
+#endif
 
 // Reports a bad index in the last word of the first copy, which is padding.
 #define MARK_STRAY()                                                                               \

@@ -4,10 +4,12 @@
 
 #include "array/node.h"
 
-/* In the keys' type: a histogram's edges, the outer two of them, and bins to a unit. */
 struct lcl_bins {
-    struct lcl_block *edges;
-    uint64_t low, high, scale;
+    struct lcl_block *edges; /* each bin's lower one, in the keys' type */
+    size_t reached;          /* how many of the first bins a key can be in */
+    uint64_t low, high;      /* the least and greatest key that counts */
+    uint64_t scale;          /* bins to a unit, in the keys' type or for integers a float */
+    float start;             /* where `low` lies, in bins */
 };
 
 /* Counts `values` into `counts`, a zeroed line of long. */

@@ -11,77 +11,105 @@ typedef uint tally_t;
 typedef A tally_t;
 #endif
 
-#if FLOATING
+#if CARRYING
 #if BITS == 32
 typedef uint word_t;
-#define SWAP atomic_cmpxchg
+#define ATOMIC(operation) atomic_##operation
 #else
 #pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
 typedef ulong word_t;
-#define SWAP atom_cmpxchg
+#define ATOMIC(operation) atom_##operation
 #endif
 typedef union {
     word_t bits;
     A value;
 } cell_t;
-#define ADD(space, place, amount)                                                                  \
-    for (cell_t old = {0}, sum;;) {                                                                \
-        sum.value = old.value + amount;                                                            \
-        word_t seen = SWAP((space word_t *)place, old.bits, sum.bits);                             \
-        if (seen == old.bits) break;                                                               \
-        old.bits = seen;                                                                           \
+
+// Returns the old value from the function that it is in, if PTX can make the addition.
+#if PTX && BITS == 32
+#define PTX_ADD(space, old, place, amount)                                                         \
+    if (fabs(amount) > 0x1p-100f) { /* it takes subnormals as zero */                              \
+        asm volatile("atom." space ".add.f32 %0, [%1], %2;"                                        \
+                     : "=f"(old)                                                                   \
+                     : "l"((ulong)place), "f"(amount)                                              \
+                     : "memory");                                                                  \
+        return old;                                                                                \
     }
-#elif BITS == 32
-#define ADD(space, place, amount) atomic_add(place, amount)
+#elif PTX
+#define PTX_ADD(space, old, place, amount)                                                         \
+    asm volatile("atom." space ".add.f64 %0, [%1], %2;"                                            \
+                 : "=d"(old)                                                                       \
+                 : "l"((ulong)place), "d"(amount)                                                  \
+                 : "memory");                                                                      \
+    return old
+#else
+#define PTX_ADD(space, old, place, amount)
+#endif
+
+// A carry that has grown goes back to its sum, before it loses digits itself.
+#define DEFINE_ADD(space, ptx_space)                                                               \
+    INLINE A fetch_add_##space(space A *place, A amount) {                                         \
+        cell_t old = {0}, sum;                                                                     \
+        PTX_ADD(ptx_space, old.value, place, amount);                                              \
+        for (;;) {                                                                                 \
+            sum.value = old.value + amount;                                                        \
+            word_t seen = ATOMIC(cmpxchg)((space word_t *)place, old.bits, sum.bits);              \
+            if (seen == old.bits) return old.value;                                                \
+            old.bits = seen;                                                                       \
+        }                                                                                          \
+    }                                                                                              \
+    INLINE A take_##space(space A *place) {                                                        \
+        return (cell_t){ATOMIC(xchg)((space word_t *)place, 0)}.value;                             \
+    }                                                                                              \
+    INLINE void add_##space(space A *sums, space A *carries, bool carrying, index_t at,            \
+                            A amount) {                                                            \
+        while (amount != 0) {                                                                      \
+            A old = fetch_add_##space(sums + at, amount);                                          \
+            A lost = carrying && OUTGROWN(old, amount) ? lost_in(old, amount) : 0;                 \
+            bool grown =                                                                           \
+                lost != 0 && fabs(fetch_add_##space(carries + at, lost)) * 4096 > fabs(old);       \
+            amount = grown ? take_##space(carries + at) : 0;                                       \
+        }                                                                                          \
+    }
+DEFINE_ADD(local, "shared")
+DEFINE_ADD(global, "global")
+#define TAKE take_global
 #else
 // By halves, with a carry, which needs no extension.
-#define ADD(space, place, amount)                                                                  \
+#define ADD_HALVES(space, place, amount)                                                           \
     do {                                                                                           \
         uint low = (uint)amount, high = (ulong)amount >> 32;                                       \
-        high += atomic_add((space uint *)place, low) + low < low;                                  \
-        if (high) atomic_add((space uint *)place + 1, high);                                       \
+        high += atomic_add((space uint *)(place), low) + low < low;                                \
+        if (high) atomic_add((space uint *)(place) + 1, high);                                     \
     } while (0)
-#endif
 
-#define REDUCE(space, type, constraint, place, amount)                                             \
-    asm volatile("red." space ".add." type " [%0], %1;" ::"l"((ulong)place), constraint(amount)    \
-                 : "memory")
-
-INLINE void add_local(local tally_t *place, tally_t amount) {
-#if COUNTING
-    atomic_add(place, amount);
-#elif PTX && FLOATING && BITS == 32
-    REDUCE("shared", "f32", "f", place, amount);
-#elif PTX && FLOATING
-    REDUCE("shared", "f64", "d", place, amount);
+INLINE void add_local(local tally_t *sums, local tally_t *unused, bool carrying, index_t at,
+                      tally_t amount) {
+#if COUNTING || BITS == 32
+    atomic_add(sums + at, amount);
 #else
-    ADD(local, place, amount);
+    ADD_HALVES(local, sums + at, amount);
 #endif
 }
 
-INLINE void add_global(global A *place, A amount) {
-#if PTX && FLOATING && BITS == 32
-    // This instruction takes subnormals as zero, which only a tiny amount can notice.
-    if (fabs(amount) > 0x1p-100f)
-        REDUCE("global", "f32", "f", place, amount);
-    else if (amount != 0)
-        ADD(global, place, amount);
-#elif PTX && FLOATING
-    REDUCE("global", "f64", "d", place, amount);
-#elif PTX && BITS == 64
-    REDUCE("global", "u64", "l", place, amount);
+INLINE void add_global(global A *sums, global A *unused, bool carrying, index_t at, A amount) {
+#if BITS == 32
+    atomic_add(sums + at, amount);
+#elif PTX
+    asm volatile("red.global.add.u64 [%0], %1;" ::"l"((ulong)(sums + at)), "l"(amount) : "memory");
 #else
-    ADD(global, place, amount);
+    ADD_HALVES(global, sums + at, amount);
 #endif
 }
+#endif
 
 typedef struct {
-    tally_t sums[SLOTS];
+    tally_t sums[SLOTS], carries[CARRYING ? SLOTS : 1];
     uint places[SLOTS];
 } table_t;
 
-INLINE void add(global A *target, index_t size, local table_t *table, index_t place,
-                tally_t amount) {
+INLINE void add(global A *target, global A *carries, index_t size, local table_t *table,
+                index_t place, tally_t amount) {
     if (place >= size) return;
     uint slot = place;
     if (size > SLOTS) {
@@ -89,11 +117,11 @@ INLINE void add(global A *target, index_t size, local table_t *table, index_t pl
         uint holder =
             place < VACANT ? atomic_cmpxchg(table->places + slot, VACANT, (uint)place) : 0;
         if (holder != place && holder != VACANT) {
-            add_global(target + place, amount);
+            add_global(target, carries, carries != 0, place, amount);
             return;
         }
     }
-    add_local(table->sums + slot, amount);
+    add_local(table->sums, table->carries, true, slot, amount);
 }
 
 kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void scatter(SCATTER_PARAMS) {
@@ -103,13 +131,14 @@ kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void scatter(SCATTER_P
     uint item = get_local_id(0);
     for (uint slot = item; slot < SLOTS; slot += GROUP) {
         table.sums[slot] = 0;
+        if (CARRYING) table.carries[slot] = 0;
         table.places[slot] = size > SLOTS ? VACANT : slot;
     }
     barrier(CLK_LOCAL_MEM_FENCE);
 
     // Repeats of one place are summed here first: local atomics are slow for all but counts.
     index_t held = size;
-    tally_t run = 0;
+    tally_t run = 0, run_carry = 0;
     bool strayed = false;
     for (index_t at = get_group_id(0) * GROUP * BATCH + item; at < total;
          at += get_global_size(0) * BATCH) {
@@ -127,20 +156,23 @@ kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void scatter(SCATTER_P
             index_t place = i < total && row < rows ? row * INNER + i % INNER : size;
             strayed |= row >= rows;
             if (COUNTING) {
-                add(target, size, &table, place, 1);
+                add(target, CARRIES, size, &table, place, 1);
             } else if (place == held) {
-                run += amounts[k];
+                ADD_ALONE(run, true, run_carry, amounts[k]);
             } else {
-                add(target, size, &table, held, run);
+                add(target, CARRIES, size, &table, held, run + run_carry);
                 held = place;
                 run = amounts[k];
+                run_carry = 0;
             }
         }
     }
-    add(target, size, &table, held, run);
+    add(target, CARRIES, size, &table, held, run + run_carry);
     if (strayed) MARK_STRAY();
 
     barrier(CLK_LOCAL_MEM_FENCE);
-    for (uint slot = item; slot < SLOTS; slot += GROUP)
-        if (table.sums[slot] != 0) add_global(target + table.places[slot], table.sums[slot]);
+    for (uint slot = item; slot < SLOTS; slot += GROUP) {
+        tally_t sum = table.sums[slot] + (CARRYING ? table.carries[slot] : 0);
+        if (sum != 0) add_global(target, CARRIES, CARRIES != 0, table.places[slot], sum);
+    }
 }

@@ -4,7 +4,15 @@
 
 #define BATCH 256
 #define UPDATE_ROW(to, from)                                                                       \
-    for (index_t c = 0; c < INNER; c++) mine[(to)*INNER + c] UPDATE AMOUNT((from)*INNER + c)
+    for (index_t c = 0, at = (to)*INNER; c < INNER; c++, at++)                                     \
+    ADD_ALONE(mine[at], carries, carries[item * pitch + at], AMOUNT((from)*INNER + c))
+
+INLINE A take_alone(global A *place) {
+    A value = *place;
+    *place = 0;
+    return value;
+}
+#define TAKE take_alone
 
 kernel void scatter(SCATTER_PARAMS) {
     index_t item = get_global_id(0), items = get_global_size(0);

@@ -139,7 +139,7 @@ static int push_quotient(const struct request *request, struct lcl_view sums, en
     lcl_push_reduced(L, request->queue, &sums);
     double value = lua_tonumber(L, -1) / divisor;
     if (root) value = sqrt(value);
-    lua_pushnumber(L, type == LCL_FLOAT ? (float)value : value);
+    lua_pushnumber(L, request->node->view.type == LCL_FLOAT ? (float)value : value);
     return 1;
 }
 
@@ -149,9 +149,24 @@ static int mean(lua_State *L) {
                          (double)request.count, false);
 }
 
+/* Large integers that lie close together would all round to one float. Their distances from the
+ * least have the same spread. */
+static struct lcl_node *distances(struct request request) {
+    lua_State *L = request.L;
+    request.reduction.fold = LCL_LEAST;
+    request.reduction.keep = true;
+    struct lcl_view least = reduce_as(&request, request.node->view.type);
+    return lcl_apply(L, request.context, LCL_SUBTRACT,
+                     lcl_convert(L, request.context, request.node, LCL_ULONG),
+                     lcl_convert(L, request.context, lcl_leaf(L, &least), LCL_ULONG), NULL);
+}
+
 /* Two passes, since the mean of the squares less the square of the mean cancels badly. */
 static int spread(lua_State *L, bool root) {
-    struct request request = read_request(L, LCL_SUM, "ddof"), centring = request;
+    struct request request = read_request(L, LCL_SUM, "ddof");
+    if (lcl_rounds_integers(request.node->view.type, request.context))
+        request.node = distances(request);
+    struct request centring = request;
     size_t ddof = lcl_option(L, request.options, "ddof") ? lcl_check_size(L, -1, "ddof") : 0;
     enum lcl_scalar type = mean_type(&request);
     centring.reduction.keep = true;
