@@ -8,6 +8,7 @@ local INF, NAN = math.huge, 0 / 0
 
 local function single(x) return (("f"):unpack(("f"):pack(x))) end
 local function same(x) return x end
+local function unary(name) return function(x) return array[name](x) end end
 local function clamp(x, most) return model.min{model.max{x, -most}, most} end
 
 -- Each case is {name, on arrays, on numbers}. One kernel computes them all, a row for each, over
@@ -44,7 +45,7 @@ local ARITHMETIC = {
   {"ge", array.ge, function(a, b) return a >= b end},
   {"eq", array.eq, function(a, b) return a == b end},
   {"ne", array.ne, function(a, b) return a ~= b end},
-  {"abs", array.abs, math.abs},
+  {"abs", unary "abs", math.abs},
   {"minimum", array.minimum, function(a, b) return model.min{a, b} end},
   {"maximum", array.maximum, function(a, b) return model.max{a, b} end},
 }
@@ -85,7 +86,7 @@ describe("element-wise work", function()
       {"x * x - x * x", function(a) return a * a - a * a end,
        function(a) return single(a * a) - single(a * a) end},
       {"%", modulo},
-      {"round", array.round, function(a) return a == -2.5 and -2 or math.abs(a) < 1 and 0 or a end},
+      {"round", unary "round", function(a) return a == -2.5 and -2 or math.abs(a) < 1 and 0 or a end},
       {"clamp", function(a) return a:clamp(-2, 2) end, function(a) return clamp(a, 2) end},
     })
   end)
@@ -123,13 +124,13 @@ describe("element-wise work", function()
       {"/", function(a, b) return a:clamp(-1e9, 1e9) / b:clamp(-1e9, 1e9) end,
        function(a, b) return clamp(a, 1e9) / clamp(b, 1e9) end},
       {"^", function(a) return a ^ 3 end},
-      {"sqrt", array.sqrt, math.sqrt},
-      {"exp", array.exp, math.exp},
-      {"log", array.log, function(a) return math.log(a) end},
-      {"sin", array.sin, math.sin},
-      {"cos", array.cos, math.cos},
-      {"tan", array.tan, math.tan},
-      {"floor", array.floor, function(a) return a // 1 end},
+      {"sqrt", unary "sqrt", math.sqrt},
+      {"exp", unary "exp", math.exp},
+      {"log", unary "log", function(a) return math.log(a) end},
+      {"sin", unary "sin", math.sin},
+      {"cos", unary "cos", math.cos},
+      {"tan", unary "tan", math.tan},
+      {"floor", unary "floor", function(a) return a // 1 end},
     })
   end)
 

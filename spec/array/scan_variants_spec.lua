@@ -6,13 +6,13 @@ describe("scans, filters and scatters", function()
   it("agree with 64-bit indices, in the kernels for the other kind of device", function()
     support.needs "speed"
     local args = {"--tags=variants"}
-    for name in ("scan filter take scatter histogram"):gmatch "%a+" do
+    for name in ("scan filter take scatter histogram accuracy"):gmatch "%a+" do
       args[#args + 1] = "spec/array/" .. name .. "_spec.lua"
     end
     local style = cl.current_device().type == "cpu" and "gpu wide" or "cpu wide"
     local result = support.run('require "busted.runner"{standalone = false}',
-      {args = args, env = {LUA_OPENCL_ARRAY_STYLE = style}})
-    assert.matches("%f[%d]6 passed, 0 failed", result.stdout .. result.stderr)
+      {args = args, env = {LUA_OPENCL_ARRAY_STYLE = style}, timeout = 200})
+    assert.matches("%f[%d]8 passed, 0 failed", result.stdout .. result.stderr)
   end)
 
   it("reach past 2^32 elements", function()

@@ -6,7 +6,7 @@ local values = require "spec.fuzz.values"
 
 local ROUTE = "queue after=events"
 local MOVE = "?{rect origin=corner size " .. ROUTE .. "}"
-local BUILD = "?{options defines includes types=struct name context}"
+local BUILD = "?{options defines includes headers types=struct name context}"
 local NEW = "type contents ?{access init=flag context " .. ROUTE .. "}"
 local AXIS = "?{axis keep=flag}"
 

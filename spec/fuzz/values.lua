@@ -73,6 +73,7 @@ right.name = one_of("Pair", "Body", "a", "é b")
 right.source = one_of(KERNELS, KERNELS, PAIR, {KERNELS, PAIR}, "", "kernel void wrong(")
 right.options = one_of("-w", "-D A=1", {"-cl-mad-enable", "-DB"})
 right.defines = one_of({A = 1}, {B = "x", C = 0.5, D = false})
+right.headers = one_of({["a.h"] = "#define A 2"}, {["b/c.h"] = "", ["d.h"] = "#error"})
 right.includes = one_of(".", {".", "."})
 right.path = one_of("a.npy", "a.npy", "b.npy")
 right.source_path = one_of "a.cl"

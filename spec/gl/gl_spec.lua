@@ -74,6 +74,8 @@ describe("opencl.gl", function()
   it("reads what OpenGL drew, and draws into a texture #both", with_gl(function()
     support.needs "images"
     local drawn, target = opengl.texture(RGBA8, 5, 3), opengl.texture(RGBA32F, 5, 3)
+    -- With no mipmaps, this filter makes only the second complete, and so fit to share.
+    egl.call("glTextureParameteri", target, 0x2801, 0x2600)
     local from, to = gl.texture(drawn, {access = "r"}), gl.texture(target, {access = "w"})
     assert.same({{5, 3}, "rgba", "unorm_int8", "r"},
       {from.size, from.order, from.type, from.access})
@@ -82,6 +84,16 @@ describe("opencl.gl", function()
     kernels.invert({5, 3}, from, to)
     gl.release{from, to}
     assert.equal(floats(0, 1, 0, 1):rep(15), opengl.read_texture(target, RGBA32F, 240))
+  end))
+
+  it("hands back what is released while it is acquired #both", with_gl(function()
+    local id = opengl.buffer(floats(1, 2))
+    do
+      local x <close> = gl.buffer("float", id)
+      gl.acquire(x)
+      kernels.twice(#x, x)
+    end
+    assert.equal(floats(2, 4), opengl.read_buffer(id, 8))
   end))
 
   it("takes a mipmap level, and a texture with no stated precision #both", with_gl(function()

@@ -109,6 +109,11 @@ static cl_mem from_texture(cl_context context, cl_mem_flags flags, cl_GLenum tar
     glGetTextureLevelParameteriv(id, level, GL_TEXTURE_WIDTH, &object.width);
     glGetTextureLevelParameteriv(id, level, GL_TEXTURE_HEIGHT, &object.height);
     glGetTextureLevelParameteriv(id, level, GL_TEXTURE_INTERNAL_FORMAT, &internal);
+    GLint filter = 0, smaller = 0;
+    glGetTextureParameteriv(id, GL_TEXTURE_MIN_FILTER, &filter);
+    glGetTextureLevelParameteriv(id, 1, GL_TEXTURE_WIDTH, &smaller);
+    if (filter != GL_NEAREST && filter != GL_LINEAR && !smaller)
+        return refuse(status, CL_INVALID_GL_OBJECT); /* it is incomplete */
     bool floats = internal == GL_RGBA32F;
     if (!floats && internal != GL_RGBA8 && internal != GL_RGBA)
         return refuse(status, CL_INVALID_IMAGE_FORMAT_DESCRIPTOR);

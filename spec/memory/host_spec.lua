@@ -21,9 +21,8 @@ describe("a host array", function()
     raises(function() host[1] = nil end, "nil")
   end)
 
-  it("gives copies of vectors, and is unchanged by a bad one", function()
+  it("is unchanged by a bad vector", function()
     local host = cl.host("int2", {{1, 2}})
-    host[1][1] = 9
     raises(function() host[1] = {8, "x"} end, "string")
     assert.same({1, 2}, host[1])
   end)

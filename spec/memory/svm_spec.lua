@@ -14,6 +14,18 @@ describe("shared virtual memory", function()
     assert.equal(handle, kernel.handle)
   end)
 
+  it("is tracked in every launch once its address has been read", function()
+    support.needs "svm"
+    local array = require "opencl.array"
+    local poke = support.kernels "kernel void poke(ulong at) { *(global int *)at += 50; }".poke
+    local data, gate = cl.svm("int", {1}), cl.user_event()
+    local doubled = array.wrap(data) * 2
+    poke({1, queue = cl.queue(), after = gate}, data.address)
+    raises(function() data:read() end, "gate")
+    gate:complete()
+    assert.same({51, 2}, {data:read()[1], doubled[1]})
+  end)
+
   it("is used like a buffer", function()
     support.needs "svm"
     local svm, buffer = cl.svm("int", {1, 2, 3, 4, 5}), cl.buffer("int", 5)

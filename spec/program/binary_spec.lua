@@ -12,29 +12,30 @@ local function binary()
   return saved
 end
 
--- Format 1, written here from its description, so that a change to either side fails.
+-- The formats, written here from their description, so that a change to either side fails.
 local function number(n) return string.pack("<I8", n) end
 local function text(s) return string.pack("<s8", s) end
-
-local function parameter(name, written, base, of_type, numbers)
-  return text(name) .. text(written) .. text(base) .. of_type
-    .. string.pack("<" .. ("I8"):rep(9), table.unpack(numbers))
-end
 
 local function identity(device)
   return ("%s (%s, driver %s)"):format(device.name, device.platform.name, device.driver_version)
 end
 
-local function format_1(version, device)
+-- With `own`, the struct has that name, and the binary does not describe it.
+local function stored(version, device, own, title)
+  local function parameter(name, written, base, of_type, numbers)
+    return text(name) .. text(written) .. text(base) .. of_type
+      .. string.pack("<" .. ("I8"):rep(9), table.unpack(numbers)) .. number(0):rep(2 * version - 2)
+  end
   local GLOBAL, PRIVATE, NO_ACCESS = 0x119B, 0x119E, 0x11A3
   local _, at = binary():find(text(identity(cl.current_device())), 1, true)
   local body = table.concat{
-    text "stored", number(1), text "Shift", number(1), text "by", text "float", number(0),
+    text(title or "stored"), number(1), text "Shift", number(1), text "by", text "float", number(0),
     number(1), text "scale", number(3), number(1),
     parameter("x", "real*", "real", text "float", {1, 4, 1, GLOBAL, NO_ACCESS, 0, 0, 0, 0}),
     parameter("by", "real", "real", text "float", {0, 4, 1, PRIVATE, NO_ACCESS, 0, 0, 0, 0}),
-    parameter("shift", "Shift", "Shift", text "" .. number(1),
+    parameter("shift", own or "Shift", own or "Shift", text "" .. number(own and 0 or 1),
       {0, 4, 1, PRIVATE, NO_ACCESS, 0, 0, 0, 0}),
+    version > 1 and number(0) .. text "" .. number(0) or "",
     number(1), text(device), binary():sub(at + 1),
   }
   local hash = 0xcbf29ce484222325
@@ -46,17 +47,33 @@ end
 
 describe("a program's binary", function()
   it("of format 1 loads", function()
-    local program = cl.load_program(format_1(1, identity(cl.current_device())))
+    local program = cl.load_program(stored(1, identity(cl.current_device())))
     local x = cl.buffer("float", {3})
     program.kernels.scale(1, x, 2, {by = 1})
     assert.same({"stored", 7}, {program.name, x:read()[1]})
-    assert.equal(format_1(1, ""):sub(1, 16), binary():sub(1, 16))
+  end)
+
+  it("of format 1 takes the one cl.struct with the name and size of the source's own", function()
+    local function scale(name)
+      return cl.load_program(stored(1, identity(cl.current_device()), name)).kernels.scale
+    end
+    local x = cl.buffer("float", {3})
+    cl.struct("Alone", {{"by", "float"}})
+    scale "Alone" (1, x, 2, {by = 1})
+    assert.same({7}, x:read())
+    cl.struct("Twofold", {{"by", "float"}})
+    cl.struct("Twofold", {{"by", "int"}})
+    raises(function() scale "Twofold" (1, x, 2, {by = 1}) end, "several", "Twofold")
+  end)
+
+  it("is saved as format 2", function()
+    assert.equal(stored(2, identity(cl.current_device()), nil, "<source>"), binary())
   end)
 
   it("of a later format, or for another device, is refused", function()
     local device = cl.current_device()
-    raises(function() cl.load_program(format_1(2, identity(device))) end, "version", 2)
-    raises(function() cl.load_program(format_1(1, "Abacus")) end, "Abacus", device.name)
+    raises(function() cl.load_program(stored(3, identity(device))) end, "version", 3)
+    raises(function() cl.load_program(stored(1, "Abacus")) end, "Abacus", device.name)
   end)
 
   it("loads with its signatures, in another context, and saves again", function()

@@ -55,6 +55,7 @@ describe("a program", function()
   end)
 
   it("keeps warnings in its log", function()
+    support.needs "warnings"
     local program = cl.program("#warning mind the gap " .. os.time() .. "\n" .. storing "1")
     assert.matches("mind the gap", program.log)
   end)

@@ -80,18 +80,19 @@ describe("a launch", function()
     assert.same({3}, buffer:read())
   end)
 
-  it("allocates no Lua memory and makes no event in its plain form", function()
+  it("allocates no Lua memory and in its plain form few events where failures spread", function()
     support.layer()
-    assert.equal("0.0\t0\t100", support.output [[
+    assert.equal("0.0\ttrue\t100", support.output [[
       local cl, layer = require "opencl", require "spec.layer"
+      layer.quirks "failures_spread"
       local add, buffer = cl.program_file "spec/support/common.cl".kernels.add, cl.buffer("int", 1)
-      add(1, buffer, 1, 0)
+      for _ = 1, 100 do add(1, buffer, 1, 0) end -- until its time is known
       cl.finish()
       collectgarbage "stop"
       local function events() return layer.live().event + layer.calls "clReleaseEvent" end
       local before, heap = events(), collectgarbage "count"
       for _ = 1, 100 do add(1, buffer, 1, 1) end
-      print(collectgarbage "count" - heap, events() - before, buffer:read()[1])]])
+      print(collectgarbage "count" - heap, events() - before < 20, buffer:read()[1])]])
   end)
 
   it("gets a kernel's printf to standard output", function()

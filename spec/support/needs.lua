@@ -24,6 +24,7 @@ local features = {
   spirv = function(device) return (device.il_version or ""):find "SPIR%-V" end,
   sub_devices = function(device) return device.partition_max_sub_devices >= 2 end,
   out_of_order = function(device) return device.queue_properties.out_of_order end,
+  warnings = function(device) return device.platform.name ~= "rusticl" end,
   speed = is_native,
   threads = is_native,
 }

@@ -58,6 +58,9 @@ struct lcl_state {
         size_t count;
     } spares[LCL_SIZE_CLASSES]; /* the memory of freed objects, for the next ones */
 
+    /* types/ */
+    struct lcl_list known_structs;
+
     /* runtime/ */
     bool discovered, scoped;
     struct lcl_list platforms, devices;
@@ -127,6 +130,11 @@ static inline void lcl_list_reserve(lua_State *L, struct lcl_list *list, size_t 
 static inline void *lcl_list_add(lua_State *L, struct lcl_list *list, void *object) {
     lcl_list_reserve(L, list, 1);
     return list->items[list->count++] = lcl_ref(object);
+}
+
+static inline void lcl_list_extend(lua_State *L, struct lcl_list *list,
+                                   const struct lcl_list *more) {
+    for (size_t i = 0; i < more->count; i++) lcl_list_add(L, list, more->items[i]);
 }
 
 /* Keeps `object` until the running call ends. */

@@ -6,6 +6,7 @@
 #include "memory/pipe.h"
 #include "memory/sampler.h"
 #include "memory/span.h"
+#include "program/layout.h"
 #include "types/convert.h"
 #include "types/struct.h"
 
@@ -14,7 +15,8 @@
 struct conversion {
     lua_State *L;
     int index;
-    const struct lcl_parameter *parameter;
+    const struct lcl_kernel *kernel;
+    struct lcl_parameter *parameter;
     struct lcl_queue *queue;
     struct lcl_argument *argument;
 };
@@ -59,31 +61,37 @@ static void take_value(const struct conversion *c) {
     }
     if (type && parameter->signless && !has_negative(L, c->index, type->width))
         type = unsigned_twin(type);
-    const struct lcl_struct *named =
-        type ? NULL : lcl_find_struct(L, lcl_struct_name(parameter), parameter->size);
-    if (!type && !named)
-        lcl_expected(
-            L, c->index, parameter->title,
-            lcl_format(
-                L,
-                "a string of %zu packed bytes (a table needs a cl.struct named %s, of that size)",
-                parameter->size, lcl_struct_name(parameter)));
+    if (!type && !lua_istable(L, c->index))
+        lcl_expected(L, c->index, parameter->title,
+                     lcl_format(L, "a table, or a string of %zu packed bytes", parameter->size));
+    const char *problem = type ? NULL : lcl_adopt_struct(L, c->kernel->program, c->parameter);
+    if (problem)
+        lcl_error(L, "%s: %s; or give a string of %zu packed bytes", parameter->title, problem,
+                  parameter->size);
+
     bool small = parameter->size <= sizeof argument->held;
     argument->held.bits = 0;
     void *out = small ? &argument->held : lcl_scratch(L, 1, parameter->size);
-    lcl_pack(L, c->index, type ? type : &named->type, out,
+    lcl_pack(L, c->index, type ? type : parameter->type, out,
              &(struct lcl_path){.name = parameter->title});
     argument->value = out;
     argument->setting = (struct lcl_setting){small, .key = argument->held.bits};
 }
 
-static bool serves(const struct lcl_type *given, const struct lcl_parameter *parameter) {
+static bool serves(const struct conversion *c, const struct lcl_type *given) {
+    struct lcl_parameter *parameter = c->parameter;
     const struct lcl_type *wanted = parameter->type;
-    if (given->scalar == LCL_BYTE || parameter->takes_any) return true;
-    if (!wanted)
-        return given->record && given->size == parameter->size &&
-               strcmp(given->name, lcl_struct_name(parameter)) == 0;
-    if (wanted->record) return lcl_same_type(given, wanted);
+    if (given == wanted || given->scalar == LCL_BYTE || parameter->takes_any) return true;
+    if (!wanted || wanted->record) {
+        const char *misfit =
+            given->record ? lcl_struct_misfit(c->L, c->kernel->program, parameter, given->record)
+                          : NULL;
+        if (misfit)
+            lcl_error(c->L, "%s: the struct %s (%zu bytes) is not its %s (%zu bytes): %s",
+                      parameter->title, given->name, given->size, lcl_struct_name(parameter),
+                      parameter->size, misfit);
+        return given->record;
+    }
     if (parameter->signless && given->scalar == unsigned_twin(wanted)->scalar)
         wanted = unsigned_twin(wanted);
     if (given == wanted) return true;
@@ -124,8 +132,15 @@ static void take_pointer(const struct conversion *c) {
                          : "a buffer or cl.null");
     object->class->face->operand->locate(L, object, c->queue, &argument->operand);
     lcl_check_context(L, argument->operand.block->context, c->queue->context, title);
-    if (!serves(argument->operand.type, c->parameter))
+    if (!serves(c, argument->operand.type))
         refuse_type(c, object->class->face->name, argument->operand.type);
+    if (object->class == &lcl_buffer_class &&
+        ((struct lcl_span *)object)->root->access == CL_MEM_READ_ONLY &&
+        lcl_surely_writes(L, c->kernel, c->parameter))
+        lcl_error(L,
+                  "%s: the kernel writes it, and got a buffer with access \"r\"; use one with "
+                  "access \"rw\"",
+                  title);
     argument->source = object;
 }
 
@@ -189,7 +204,7 @@ static void take_sampler(const struct conversion *c) {
 static void take_pipe(const struct conversion *c) {
     const struct lcl_parameter *parameter = c->parameter;
     const struct lcl_pipe *pipe = lcl_check(c->L, c->index, &lcl_pipe_class, parameter->title);
-    if (parameter->size && (pipe->packet_size != parameter->size || !serves(pipe->type, parameter)))
+    if (parameter->size && (pipe->packet_size != parameter->size || !serves(c, pipe->type)))
         lcl_error(c->L, "%s: got a pipe of %s", parameter->title, pipe->type->name);
     hold_whole(c, pipe->block);
 }
@@ -216,16 +231,16 @@ void lcl_check_arguments(lua_State *L, int first, const struct lcl_kernel *kerne
         [LCL_LOCAL_PARAMETER] = take_local,     [LCL_IMAGE_PARAMETER] = take_image,
         [LCL_SAMPLER_PARAMETER] = take_sampler, [LCL_PIPE_PARAMETER] = take_pipe,
     };
-    const struct lcl_signature *signature = kernel->signature;
+    struct lcl_signature *signature = kernel->signature;
     check_count(L, signature,
                 (size_t)(lcl_count_arguments(L, first - 1 + (int)signature->arity) + 1 - first));
     size_t local_bytes = kernel->own_local_bytes;
     for (size_t i = 0; i < signature->arity; i++) {
-        const struct lcl_parameter *parameter = &signature->parameters[i];
+        struct lcl_parameter *parameter = &signature->parameters[i];
         memset(&arguments[i], 0, offsetof(struct lcl_argument, operand));
         arguments[i].mode = lcl_only_reads(parameter) ? LCL_READ : LCL_READ_WRITE;
         takers[parameter->kind](
-            &(struct conversion){L, first + (int)i, parameter, queue, &arguments[i]});
+            &(struct conversion){L, first + (int)i, kernel, parameter, queue, &arguments[i]});
         if (parameter->kind == LCL_LOCAL_PARAMETER) local_bytes += arguments[i].size;
     }
     if (local_bytes > queue->device->local_bytes)

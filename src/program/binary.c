@@ -1,5 +1,5 @@
 /* program:binary and cl.load_program. docs/programs.md describes the format; a change to it needs
- * a new version, with this one still loading. */
+ * a new version, with the earlier ones still loading. */
 #include "program/program.h"
 
 #include "base/arguments.h"
@@ -13,7 +13,7 @@
 #include <string.h>
 
 static const char magic[8] = {'\x89', 'L', 'C', 'L', '\r', '\n', '\x1A', '\n'};
-enum { VERSION = 1, CHECKSUM_AT = 16, BODY_AT = 24, MOST_PARAMETERS = 1 << 16 };
+enum { VERSION = 2, CHECKSUM_AT = 16, BODY_AT = 24, MOST_PARAMETERS = 1 << 16 };
 
 static const char *identity_of(lua_State *L, struct lcl_device *device) {
     return lcl_format(L, "%s (%s, driver %s)", device->name, device->platform->name,
@@ -81,10 +81,31 @@ static void put_signature(const struct writer *writer, const struct lcl_signatur
         put_string(writer, at->written);
         put_string(writer, at->base);
         put_type(writer, at->type);
-        const uint64_t numbers[] = {at->kind,     at->size,      at->repeat,
-                                    at->address,  at->access,    at->image_type,
-                                    at->is_const, at->takes_any, at->signless};
+        const uint64_t numbers[] = {at->kind,     at->size,          at->repeat,   at->address,
+                                    at->access,   at->image_type,    at->is_const, at->takes_any,
+                                    at->signless, at->hides_pointer, at->unit};
         for (size_t j = 0; j < LCL_COUNT(numbers); j++) put_number(writer, numbers[j]);
+    }
+}
+
+/* The sources go along only if a struct has still to be checked against them. */
+static void put_recipe(const struct writer *writer, const struct lcl_program *program) {
+    const struct lcl_recipe *recipe = NULL;
+    for (size_t i = 0; i < program->kernel_count; i++)
+        if (lcl_awaits_struct(program->kernels[i]->signature)) recipe = program->recipe;
+    put_number(writer, recipe && recipe->link_options);
+    put_string(writer, recipe && recipe->link_options ? recipe->link_options : "");
+    put_number(writer, recipe ? recipe->sources.count : 0);
+    for (size_t i = 0; recipe && i < recipe->sources.count; i++) {
+        const struct lcl_source *source = recipe->sources.items[i];
+        put_string(writer, source->text->data);
+        put_string(writer, source->options->data);
+        put_number(writer, source->headers.count);
+        for (size_t j = 0; j < source->headers.count; j++) {
+            const struct lcl_source *header = source->headers.items[j];
+            put_string(writer, header->parts->label);
+            put_string(writer, header->text->data);
+        }
     }
 }
 
@@ -124,6 +145,7 @@ int lcl_program_binary(lua_State *L) {
     put_number(&writer, program->kernel_count);
     for (size_t i = 0; i < program->kernel_count; i++)
         put_signature(&writer, program->kernels[i]->signature);
+    put_recipe(&writer, program);
     put_driver_binaries(&writer, program);
     uint64_t checksum =
         htole64(lcl_hash(LCL_HASH_START, writer.out->data + BODY_AT, writer.out->size - BODY_AT));
@@ -136,6 +158,7 @@ struct reader {
     lua_State *L;
     const char *at, *end;
     struct lcl_list *structs;
+    uint64_t version;
 };
 
 static void insist(const struct reader *reader, bool holds) {
@@ -208,6 +231,8 @@ static void get_parameter(struct reader *reader, struct lcl_parameter *at) {
     at->is_const = get_number(reader, 1);
     at->takes_any = get_number(reader, 1);
     at->signless = get_number(reader, 1);
+    at->hides_pointer = reader->version > 1 && get_number(reader, 1);
+    at->unit = reader->version > 1 ? get_number(reader, LCL_MAX_SIZE) : 0;
     insist(reader, !at->signless || (at->type && at->type->scalar < LCL_HALF));
     insist(reader, lcl_name_of(lcl_address_spaces, at->address) &&
                        (!at->type || at->type->size == at->size) &&
@@ -223,6 +248,24 @@ static struct lcl_signature *get_signature(struct reader *reader) {
         get_parameter(reader, &signature->parameters[i]);
     lcl_signature_finish(reader->L, signature);
     return signature;
+}
+
+/* NULL if it has no sources. */
+static struct lcl_recipe *get_recipe(struct reader *reader) {
+    lua_State *L = reader->L;
+    bool links = get_number(reader, 1);
+    const char *link_options = get_string(reader);
+    struct lcl_recipe *recipe = lcl_recipe_new(L, links ? link_options : NULL);
+    for (size_t count = get_count(reader, links ? SIZE_MAX : 1); count > 0; count--) {
+        struct lcl_source *source = lcl_list_add(L, &recipe->sources, lcl_source_empty(L));
+        lcl_text_printf(L, source->text, "%s", get_string(reader));
+        lcl_text_printf(L, source->options, "%s", get_string(reader));
+        for (size_t headers = get_count(reader, LCL_MAX_PARTS); headers > 0; headers--) {
+            const char *name = get_string(reader), *text = get_string(reader);
+            lcl_source_add_header(L, source, name, text, strlen(text));
+        }
+    }
+    return recipe->sources.count ? recipe : NULL;
 }
 
 /* `reader` is a copy, at the list of binaries. */
@@ -245,10 +288,10 @@ static void check_header(struct reader *reader) {
         lcl_error(reader->L,
                   "this is not a program binary from program:binary(), or its start is damaged");
     reader->at += sizeof magic;
-    uint64_t version = get_number(reader, UINT64_MAX);
-    if (version != VERSION)
+    uint64_t version = reader->version = get_number(reader, UINT64_MAX);
+    if (version < 1 || version > VERSION)
         lcl_error(reader->L,
-                  "the binary has format version %llu, and this release reads version %d; it is "
+                  "the binary has format version %llu, and this release reads 1 to %d; it is "
                   "newer, or damaged",
                   (unsigned long long)version, VERSION);
     uint64_t checksum = get_number(reader, UINT64_MAX);
@@ -281,7 +324,7 @@ static int load_program(lua_State *L) {
         lcl_expected(L, 1, "binary", "a string from program:binary()");
     int options = LCL_OPTIONS(L, 2, "context");
     struct reader reader = {L, lua_tostring(L, 1), lua_tostring(L, 1) + lua_rawlen(L, 1),
-                            lcl_scratch_list(L)};
+                            .structs = lcl_scratch_list(L)};
     check_header(&reader);
     const char *name = get_string(&reader);
     for (size_t count = get_count(&reader, SIZE_MAX); count > 0; count--)
@@ -289,7 +332,10 @@ static int load_program(lua_State *L) {
     struct lcl_list *signatures = lcl_scratch_list(L);
     for (size_t count = get_count(&reader, SIZE_MAX); count > 0; count--)
         lcl_list_add(L, signatures, get_signature(&reader));
+    struct lcl_recipe *recipe = reader.version > 1 ? get_recipe(&reader) : NULL;
+
     struct lcl_program *program = lcl_program_new(L, lcl_option_context(L, options), name);
+    program->recipe = lcl_ref(recipe);
     build_binaries(&reader, program);
     lcl_program_add_kernels(L, program, signatures);
     return lcl_push(L, program);

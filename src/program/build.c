@@ -2,9 +2,11 @@
 #include "program/program.h"
 
 #include "base/arguments.h"
+#include "program/declarations.h"
 #include "program/diagnostics.h"
 #include "program/spirv.h"
 #include "runtime/recorder.h"
+#include "runtime/release.h"
 #include "runtime/scope.h"
 
 #include <errno.h>
@@ -44,27 +46,63 @@ void lcl_conclude_build(lua_State *L, struct lcl_program *program, const struct 
     struct lcl_text *explained = lcl_explain_log(L, source, log);
     LCL_SET(program->log, explained);
     if (status.code == CL_SUCCESS) return;
-    bool of_options =
-        status.code == CL_INVALID_BUILD_OPTIONS || status.code == CL_INVALID_COMPILER_OPTIONS;
+    /* A compiler that has found no error in the source has not got as far as that. */
+    bool of_options = status.code == CL_INVALID_BUILD_OPTIONS ||
+                      status.code == CL_INVALID_COMPILER_OPTIONS ||
+                      (*log && !strcasestr(log, "error"));
     const char *detail = of_options && source ? source->options->data : NULL;
     if (status.code == CL_LINK_PROGRAM_FAILURE && !explained->size)
         detail = "the driver gives no reason; a function may be missing, or defined twice";
     lcl_fail(L, status, detail, explained->data);
 }
 
+static void drop_handle(struct lcl_program *program) {
+    LCL_RELEASE(program, clReleaseProgram, program->handle);
+    program->handle = NULL;
+}
+
+static void create(lua_State *L, struct lcl_program *program, const char *text) {
+    drop_handle(program);
+    LCL_CREATE(L, program->handle, clCreateProgramWithSource, program->context->handle, 1, &text,
+               NULL);
+}
+
+static struct lcl_status compile_with_headers(lua_State *L, const struct lcl_program *program,
+                                              const struct lcl_source *source) {
+    cl_uint count = (cl_uint)source->headers.count;
+    cl_program *headers = count ? lcl_scratch(L, count, sizeof(cl_program)) : NULL;
+    const char **names = count ? lcl_scratch(L, count, sizeof *names) : NULL;
+    for (cl_uint i = 0; i < count; i++) {
+        const struct lcl_source *header = source->headers.items[i];
+        struct lcl_program *holder = lcl_program_new(L, program->context, "");
+        create(L, holder, header->text->size ? header->text->data : "\n");
+        headers[i] = holder->handle;
+        names[i] = header->parts->label;
+    }
+    return LCL_TRY(clCompileProgram, program->handle, 0, NULL, source->options->data, count,
+                   headers, names, NULL, NULL);
+}
+
 struct lcl_status lcl_try_build(lua_State *L, struct lcl_program *program,
                                 const struct lcl_source *source, bool only_compile) {
-    const char *text = source->text->data, *options = source->options->data;
+    const char *text = source->text->data;
     /* A signed sum takes SPIR-V 1.4, which is the most that any unit gets. */
     if (only_compile && (program->context->quirks & LCL_LINK_NEEDS_ONE_VERSION))
         text = lcl_format(L, "%s\nint lcl_version_%llu(int lcl_n) { return lcl_n + 1; }\n", text,
                           (unsigned long long)++lcl_state(L)->serial);
-    LCL_CREATE(L, program->handle, clCreateProgramWithSource, program->context->handle, 1, &text,
-               NULL);
-    if (only_compile)
-        return LCL_TRY(clCompileProgram, program->handle, 0, NULL, options, 0, NULL, NULL, NULL,
-                       NULL);
-    return LCL_TRY(clBuildProgram, program->handle, 0, NULL, options, NULL, NULL);
+    create(L, program, text);
+    if (only_compile) return compile_with_headers(L, program, source);
+    return LCL_TRY(clBuildProgram, program->handle, 0, NULL, source->options->data, NULL, NULL);
+}
+
+struct lcl_status lcl_try_first_build(lua_State *L, struct lcl_program *program,
+                                      struct lcl_source *source, bool only_compile) {
+    lcl_guess_declarations(source);
+    struct lcl_status status;
+    do status = lcl_try_build(L, program, source, only_compile);
+    while (status.code != CL_SUCCESS && source->declarations.count &&
+           lcl_correct_declarations(L, source, lcl_driver_log(L, program)));
+    return status;
 }
 
 struct lcl_status lcl_try_link(lua_State *L, struct lcl_program *program,
@@ -74,23 +112,23 @@ struct lcl_status lcl_try_link(lua_State *L, struct lcl_program *program,
     for (size_t i = 0; i < count; i++) handles[i] = inputs[i]->handle;
     if (program->context->quirks & LCL_LINK_DROPS_ARGUMENT_INFO)
         options = lcl_format(L, "%s " LCL_ARGUMENT_INFO, options);
+    drop_handle(program);
     cl_int code;
     return LCL_TRY_CREATE(program->handle, code, clLinkProgram, program->context->handle, 0, NULL,
                           options, (cl_uint)count, handles, NULL, NULL);
 }
 
 static struct lcl_program *make(lua_State *L, struct lcl_context *context,
-                                const struct lcl_source *source, const char *name,
-                                bool only_compile) {
+                                struct lcl_source *source, const char *name, bool only_compile) {
     struct lcl_program *program = lcl_program_new(L, context, name);
     double started = lcl_clock();
-    lcl_conclude_build(L, program, source, lcl_try_build(L, program, source, only_compile),
+    lcl_conclude_build(L, program, source, lcl_try_first_build(L, program, source, only_compile),
                        started);
     return program;
 }
 
-struct lcl_program *lcl_build(lua_State *L, struct lcl_context *context,
-                              const struct lcl_source *source, const char *name) {
+struct lcl_program *lcl_build(lua_State *L, struct lcl_context *context, struct lcl_source *source,
+                              const char *name) {
     return make(L, context, source, name, false);
 }
 
@@ -168,8 +206,7 @@ static void gather_sources(lua_State *L, struct lcl_program *program,
         for (size_t j = 0; j < i; j++)
             if (inputs[j] == inputs[i])
                 lcl_error(L, "programs %zu and %zu are the same", j + 1, i + 1);
-        for (size_t j = 0; j < inputs[i]->sources.count; j++)
-            lcl_list_add(L, &program->sources, inputs[i]->sources.items[j]);
+        lcl_list_extend(L, &program->sources, &inputs[i]->sources);
     }
 }
 
@@ -196,10 +233,11 @@ static int link_units(lua_State *L) {
     if (is_library || (!has_all && status.code != CL_SUCCESS))
         lcl_conclude_build(L, program, NULL, status, started);
     if (is_library) return lcl_push(L, program);
-    lcl_program_add_kernels(
-        L, program,
-        lcl_conclude_executable(L, program, &program->sources, flags->data, status, started));
+    struct lcl_recipe *recipe = lcl_recipe_new(L, flags->data);
+    lcl_list_extend(L, &recipe->sources, &program->sources);
     lcl_list_clear(&program->sources);
+    lcl_program_add_kernels(L, program,
+                            lcl_conclude_executable(L, program, recipe, status, started));
     return lcl_push(L, program);
 }
 

@@ -97,7 +97,17 @@ static struct piece place_in_source(struct explainer *explainer, size_t line) {
 
 static struct piece place_in_header(struct explainer *explainer, const char *file, size_t line) {
     lua_State *L = explainer->L;
-    const struct lcl_list *folders = &explainer->source->folders;
+    const struct lcl_list *folders = &explainer->source->folders,
+                          *headers = &explainer->source->headers;
+    for (size_t i = 0; i < headers->count;
+         i++) { /* which drivers may put in a folder of their own */
+        const struct lcl_source *header = headers->items[i];
+        const char *name = header->parts->label,
+                   *end = file + strlen(file) - LCL_MIN(strlen(name), strlen(file));
+        if (strcmp(end, name) != 0 || (end > file && end[-1] != '/')) continue;
+        lcl_text_printf(L, explainer->out, "%s:%zu", name, line);
+        return line_of(explainer->messages_left > 0 ? header->text->data : NULL, line);
+    }
     for (size_t i = 0; i < folders->count; i++) {
         const struct lcl_folder *folder = folders->items[i];
         const char *alias = lcl_format(L, "/proc/self/fd/%d/", folder->descriptor);

@@ -5,20 +5,36 @@
 #include "program/program.h"
 
 #include "runtime/process.h"
-#include "runtime/release.h"
 
+#include <stdlib.h>
 #include <string.h>
 
-struct lcl_status lcl_try_build_all(lua_State *L, struct lcl_program *program,
-                                    const struct lcl_list *sources, const char *link_options) {
-    if (!link_options) return lcl_try_build(L, program, sources->items[0], false);
-    struct lcl_program **units = lcl_scratch(L, sources->count, sizeof(struct lcl_program *));
-    for (size_t i = 0; i < sources->count; i++) {
-        units[i] = lcl_program_new(L, program->context, "");
-        struct lcl_status status = lcl_try_build(L, units[i], sources->items[i], true);
-        if (status.code != CL_SUCCESS) return status;
+static void destroy_recipe(void *self) {
+    struct lcl_recipe *recipe = self;
+    lcl_list_clear(&recipe->sources);
+    free(recipe->link_options);
+}
+
+struct lcl_recipe *lcl_recipe_new(lua_State *L, const char *link_options) {
+    static const struct lcl_class class = {sizeof(struct lcl_recipe), destroy_recipe, NULL};
+    struct lcl_recipe *recipe = lcl_new(L, &class, 0);
+    if (link_options) recipe->link_options = lcl_copy_string(L, link_options);
+    return recipe;
+}
+
+struct lcl_status lcl_try_recipe(lua_State *L, struct lcl_program *program,
+                                 const struct lcl_recipe *recipe) {
+    size_t count = recipe->sources.count;
+    struct lcl_program **units = lcl_scratch(L, count, sizeof(struct lcl_program *));
+    for (size_t i = 0; i < count; i++) {
+        units[i] = recipe->link_options ? lcl_program_new(L, program->context, "") : program;
+        struct lcl_status status =
+            lcl_try_build(L, units[i], recipe->sources.items[i], recipe->link_options);
+        if (status.code != CL_SUCCESS)
+            lcl_text_printf(L, program->log, "%s", lcl_driver_log(L, units[i]));
+        if (status.code != CL_SUCCESS || !recipe->link_options) return status;
     }
-    return lcl_try_link(L, program, units, sources->count, link_options);
+    return lcl_try_link(L, program, units, count, recipe->link_options);
 }
 
 /* A failed link has no log there. */
@@ -30,11 +46,11 @@ static bool may_have_choked(lua_State *L, const struct lcl_program *program,
             strstr(lcl_driver_log(L, program), "Parsing error near '}'"));
 }
 
-static struct lcl_list *without_information(lua_State *L, const struct lcl_list *sources) {
-    struct lcl_list *plain = lcl_scratch_list(L);
-    for (size_t i = 0; i < sources->count; i++) {
-        struct lcl_source *source =
-            lcl_list_add(L, plain, lcl_source_extend(L, sources->items[i], ""));
+static struct lcl_recipe *without_information(lua_State *L, const struct lcl_recipe *recipe) {
+    struct lcl_recipe *plain = lcl_recipe_new(L, recipe->link_options);
+    for (size_t i = 0; i < recipe->sources.count; i++) {
+        struct lcl_source *source = lcl_list_add(
+            L, &plain->sources, lcl_source_extend(L, recipe->sources.items[i], "", ""));
         struct lcl_text *options = lcl_text_new(L);
         lcl_text_printf(L, options, "%s", source->options->data + strlen(LCL_ARGUMENT_INFO));
         LCL_SET(source->options, options);
@@ -42,8 +58,8 @@ static struct lcl_list *without_information(lua_State *L, const struct lcl_list 
     return plain;
 }
 
-static struct lcl_list *with_parameters(lua_State *L, const struct lcl_list *sources,
-                                        const struct lcl_list *signatures) {
+static struct lcl_recipe *with_parameters(lua_State *L, const struct lcl_recipe *recipe,
+                                          const struct lcl_list *signatures) {
     struct lcl_text *macros = lcl_text_new(L);
     for (size_t i = 0; i < signatures->count; i++) {
         const struct lcl_signature *signature = signatures->items[i];
@@ -51,22 +67,17 @@ static struct lcl_list *with_parameters(lua_State *L, const struct lcl_list *sou
             lcl_text_printf(L, macros, "#define %s(lcl_none) %s(int lcl_unused)\n", signature->name,
                             signature->name);
     }
-    struct lcl_list *twins = lcl_scratch_list(L);
-    for (size_t i = 0; i < sources->count; i++) {
-        struct lcl_source *source =
-            lcl_list_add(L, twins, lcl_source_extend(L, sources->items[i], ""));
-        struct lcl_text *text = lcl_text_new(L);
-        lcl_text_printf(L, text, "%s%s", macros->data, source->text->data);
-        LCL_SET(source->text, text);
-    }
-    return twins;
+    struct lcl_recipe *twin = lcl_recipe_new(L, recipe->link_options);
+    for (size_t i = 0; i < recipe->sources.count; i++)
+        lcl_list_add(L, &twin->sources,
+                     lcl_source_extend(L, recipe->sources.items[i], macros->data, ""));
+    return twin;
 }
 
 static void learn_from_twin(lua_State *L, struct lcl_context *context,
-                            const struct lcl_list *sources, const char *link_options,
-                            struct lcl_list *signatures) {
+                            const struct lcl_recipe *recipe, struct lcl_list *signatures) {
     struct lcl_program *twin = lcl_program_new(L, context, "");
-    lcl_ensure(L, lcl_try_build_all(L, twin, sources, link_options));
+    lcl_ensure(L, lcl_try_recipe(L, twin, recipe));
     const struct lcl_list *learnt = lcl_read_signatures(L, twin->handle);
     for (size_t i = 0; i < signatures->count; i++)
         for (size_t j = 0; j < learnt->count; j++) {
@@ -77,29 +88,36 @@ static void learn_from_twin(lua_State *L, struct lcl_context *context,
 }
 
 struct lcl_list *lcl_conclude_executable(lua_State *L, struct lcl_program *program,
-                                         const struct lcl_list *sources, const char *link_options,
-                                         struct lcl_status status, double started) {
-    bool needs_twin = sources->count && may_have_choked(L, program, status);
-    if (needs_twin) {
-        LCL_RELEASE(program, clReleaseProgram, program->handle);
-        program->handle = NULL;
-        status = lcl_try_build_all(L, program, without_information(L, sources), link_options);
-    }
-    lcl_conclude_build(L, program, link_options ? NULL : sources->items[0], status, started);
+                                         struct lcl_recipe *recipe, struct lcl_status status,
+                                         double started) {
+    bool needs_twin = recipe->sources.count && may_have_choked(L, program, status);
+    if (needs_twin) status = lcl_try_recipe(L, program, without_information(L, recipe));
+    lcl_conclude_build(L, program, recipe->link_options ? NULL : recipe->sources.items[0], status,
+                       started);
     struct lcl_list *signatures = lcl_read_signatures(L, program->handle);
     if (needs_twin) {
-        sources = with_parameters(L, sources, signatures);
-        learn_from_twin(L, program->context, sources, link_options, signatures);
+        recipe = with_parameters(L, recipe, signatures);
+        learn_from_twin(L, program->context, recipe, signatures);
     }
-    lcl_resolve_types(L, program->context, signatures, sources, link_options);
+    lcl_resolve_types(L, program->context, signatures, recipe);
+    if (recipe->sources.count) LCL_SET(program->recipe, recipe);
     return signatures;
 }
 
 struct lcl_list *lcl_build_executable(lua_State *L, struct lcl_program *program,
                                       struct lcl_source *source) {
-    struct lcl_list *sources = lcl_scratch_list(L);
-    lcl_list_add(L, sources, source);
+    /* Only clCompileProgram takes headers. */
+    struct lcl_recipe *recipe = lcl_recipe_new(L, source->headers.count ? "" : NULL);
+    lcl_list_add(L, &recipe->sources, source);
+    struct lcl_program *unit =
+        recipe->link_options ? lcl_program_new(L, program->context, program->name) : program;
     double started = lcl_clock();
-    return lcl_conclude_executable(L, program, sources, NULL,
-                                   lcl_try_build(L, program, source, false), started);
+    struct lcl_status status = lcl_try_first_build(L, unit, source, unit != program);
+    if (unit != program) {
+        lcl_conclude_build(L, unit, source, status, started);
+        LCL_SET(program->log, unit->log);
+        started = lcl_clock();
+        status = lcl_try_link(L, program, &unit, 1, "");
+    }
+    return lcl_conclude_executable(L, program, recipe, status, started);
 }

@@ -75,7 +75,8 @@ static void push_parameter(lua_State *L, const struct lcl_parameter *parameter) 
     lua_createtable(L, 0, 4);
     lua_pushstring(L, parameter->name);
     lua_setfield(L, -2, "name");
-    lua_pushstring(L, parameter->type ? parameter->type->name : parameter->base);
+    lua_pushstring(L, parameter->type && !parameter->also_fits ? parameter->type->name
+                                                               : parameter->base);
     lua_setfield(L, -2, "type");
     lcl_push_name(L, lcl_address_spaces, parameter->address);
     lua_setfield(L, -2, "address");

@@ -32,6 +32,10 @@ extern const struct lcl_function lcl_launch_methods[], lcl_launch_metamethods[];
 struct lcl_kernel *lcl_kernel_new(lua_State *L, struct lcl_program *program,
                                   struct lcl_signature *signature, cl_kernel foreign);
 
+/* In writes.c: true if the compiler finds that it writes through this pointer. */
+bool lcl_surely_writes(lua_State *L, const struct lcl_kernel *kernel,
+                       struct lcl_parameter *parameter);
+
 /* Replaces the driver kernel, which is the only way to make it forget SVM pointers. */
 void lcl_kernel_renew(lua_State *L, struct lcl_kernel *kernel);
 

@@ -163,7 +163,7 @@ static void use_addressed_memory(lua_State *L, struct launch *launch, struct lcl
     launch->reachable = lcl_scratch(L, blocks->count, sizeof(void *));
     for (; launch->reachable_count < blocks->count; launch->reachable_count++) {
         struct lcl_block *block = blocks->items[launch->reachable_count];
-        lcl_use_unchecked(L, command, block, 0, block->size, LCL_READ_WRITE);
+        lcl_use_unchecked(L, command, block, 0, block->size, LCL_READ_WRITE | LCL_PERHAPS);
         launch->reachable[launch->reachable_count] = block->storage.pointer;
     }
 }

@@ -16,6 +16,7 @@ static void destroy(void *self) {
     free(program->kernels);
     free(program->name);
     lcl_unref(program->log);
+    lcl_unref(program->recipe);
     lcl_list_clear(&program->sources);
     LCL_RELEASE(self, clReleaseProgram, program->handle);
     lcl_unref(program->context);
@@ -200,7 +201,10 @@ static struct lcl_list *adopted_signatures(lua_State *L, struct lcl_program *pro
     lcl_text_printf(L, source->options, " %s",
                     lcl_ask_string(L, query_first_device, program, CL_PROGRAM_BUILD_OPTIONS));
     lcl_source_add(L, source, text, strlen(text), LCL_SOURCE_NAME, false);
-    return lcl_build_executable(L, lcl_program_new(L, program->context, program->name), source);
+    struct lcl_program *twin = lcl_program_new(L, program->context, program->name);
+    struct lcl_list *signatures = lcl_build_executable(L, twin, source);
+    program->recipe = lcl_ref(twin->recipe);
+    return signatures;
 }
 
 static void *adopt(lua_State *L, void *raw) {

@@ -4,13 +4,23 @@
 
 #include "program/signature.h"
 
+/* How to build an executable: from one source, or by compiling several and linking them. */
+struct lcl_recipe {
+    struct lcl_object object;
+    struct lcl_list sources;
+    char *link_options; /* NULL for the first way */
+};
+
+struct lcl_recipe *lcl_recipe_new(lua_State *L, const char *link_options);
+
 struct lcl_program {
     struct lcl_object object;
     cl_program handle;
     struct lcl_context *context;
     char *name;
     struct lcl_text *log;
-    struct lcl_list sources; /* for a compiled unit or a library: what it was made from */
+    struct lcl_list sources;   /* for a compiled unit or a library: what it was made from */
+    struct lcl_recipe *recipe; /* for later questions to the compiler; NULL without a source */
     bool executable;
     struct lcl_kernel **kernels; /* members, sorted by name */
     size_t kernel_count;
@@ -33,6 +43,9 @@ struct lcl_kernel *lcl_program_kernel(lua_State *L, const struct lcl_program *pr
 /* Each of these gives the program its handle and returns the driver's verdict. */
 struct lcl_status lcl_try_build(lua_State *L, struct lcl_program *program,
                                 const struct lcl_source *source, bool only_compile);
+/* The first build of a source, which settles the structs that it declares itself. */
+struct lcl_status lcl_try_first_build(lua_State *L, struct lcl_program *program,
+                                      struct lcl_source *source, bool only_compile);
 struct lcl_status lcl_try_link(lua_State *L, struct lcl_program *program,
                                struct lcl_program *const *inputs, size_t count,
                                const char *options);
@@ -43,17 +56,17 @@ void lcl_conclude_build(lua_State *L, struct lcl_program *program, const struct 
                         struct lcl_status status, double started);
 
 /* Builds, or raises with the log. The program has no kernels yet. */
-struct lcl_program *lcl_build(lua_State *L, struct lcl_context *context,
-                              const struct lcl_source *source, const char *name);
+struct lcl_program *lcl_build(lua_State *L, struct lcl_context *context, struct lcl_source *source,
+                              const char *name);
 
-/* Builds the one source, or with `link_options`, compiles and links them all. */
-struct lcl_status lcl_try_build_all(lua_State *L, struct lcl_program *program,
-                                    const struct lcl_list *sources, const char *link_options);
+/* If a unit fails, the program gets its log. */
+struct lcl_status lcl_try_recipe(lua_State *L, struct lcl_program *program,
+                                 const struct lcl_recipe *recipe);
 
 /* As lcl_conclude_build, for such a build. Returns the signatures, resolved. */
 struct lcl_list *lcl_conclude_executable(lua_State *L, struct lcl_program *program,
-                                         const struct lcl_list *sources, const char *link_options,
-                                         struct lcl_status status, double started);
+                                         struct lcl_recipe *recipe, struct lcl_status status,
+                                         double started);
 
 /* Builds a source from lcl_source_from_options into `program`, or raises with the log. Returns its
  * signatures, resolved. */
@@ -63,10 +76,9 @@ struct lcl_list *lcl_build_executable(lua_State *L, struct lcl_program *program,
 /* The logs of its devices, as the driver gives them. */
 const char *lcl_driver_log(lua_State *L, const struct lcl_program *program);
 
-/* Asks the compiler what the unknown type names in `signatures` are. `sources` are what the program
- * was built from, or with `link_options`, compiled and linked from. */
+/* Asks the compiler what the unknown type names in `signatures` are. */
 void lcl_resolve_types(lua_State *L, struct lcl_context *context, const struct lcl_list *signatures,
-                       const struct lcl_list *sources, const char *link_options);
+                       const struct lcl_recipe *recipe);
 
 /* program:binary, in binary.c. */
 int lcl_program_binary(lua_State *L);

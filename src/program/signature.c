@@ -33,6 +33,10 @@ struct lcl_signature *lcl_signature_new(lua_State *L, const char *name, size_t a
     return signature;
 }
 
+const char *lcl_pointee_name(lua_State *L, const struct lcl_parameter *parameter) {
+    return lcl_format(L, parameter->hides_pointer ? "__typeof__(*(%s)0)" : "%s", parameter->base);
+}
+
 const char *lcl_struct_name(const struct lcl_parameter *parameter) {
     static const char keyword[] = "struct ";
     return parameter->base +
@@ -64,6 +68,13 @@ void lcl_signature_finish(lua_State *L, struct lcl_signature *signature) {
             lcl_copy_string(L, lcl_format(L, "kernel '%s', argument %zu (%s%s)", signature->name,
                                           i + 1, declaration(L, parameter), parameter->name));
     }
+}
+
+bool lcl_awaits_struct(const struct lcl_signature *signature) {
+    for (const struct lcl_parameter *at = signature->parameters;
+         at < signature->parameters + signature->arity; at++)
+        if (!at->type && at->size && at->kind != LCL_LOCAL_PARAMETER) return true;
+    return false;
 }
 
 static bool is_qualifier(const char *word, size_t size) {

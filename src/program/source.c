@@ -2,6 +2,7 @@
 
 #include "base/arguments.h"
 #include "base/wrapper.h"
+#include "program/declarations.h"
 #include "types/struct.h"
 
 #include <errno.h>
@@ -21,10 +22,11 @@ static void destroy(void *self) {
     lcl_unref(source->text);
     lcl_unref(source->options);
     lcl_list_clear(&source->folders);
-    lcl_list_clear(&source->structs);
+    lcl_list_clear(&source->declarations);
+    lcl_list_clear(&source->headers);
 }
 
-static struct lcl_source *empty_source(lua_State *L) {
+struct lcl_source *lcl_source_empty(lua_State *L) {
     static const struct lcl_class source_class = {sizeof(struct lcl_source), destroy, NULL};
     struct lcl_source *source = lcl_new(L, &source_class, 0);
     source->text = lcl_ref(lcl_text_new(L));
@@ -33,7 +35,7 @@ static struct lcl_source *empty_source(lua_State *L) {
 }
 
 struct lcl_source *lcl_source_new(lua_State *L) {
-    struct lcl_source *source = empty_source(L);
+    struct lcl_source *source = lcl_source_empty(L);
     /* This names the text and keeps its numbering, so compilers that ignore it agree. */
     lcl_text_printf(L, source->text, "#line 2 \"" LCL_SOURCE_NAME "\"\n");
     source->lines = 1;
@@ -41,12 +43,13 @@ struct lcl_source *lcl_source_new(lua_State *L) {
 }
 
 struct lcl_source *lcl_source_extend(lua_State *L, const struct lcl_source *source,
-                                     const char *text) {
-    struct lcl_source *longer = empty_source(L);
-    lcl_text_printf(L, longer->text, "%s\n%s", source->text->data, text);
+                                     const char *before, const char *after) {
+    struct lcl_source *longer = lcl_source_empty(L);
+    lcl_text_printf(L, longer->text, "%s%s\n%s", before, source->text->data, after);
     LCL_SET(longer->options, source->options);
-    for (size_t i = 0; i < source->structs.count; i++)
-        lcl_list_add(L, &longer->structs, source->structs.items[i]);
+    lcl_list_extend(L, &longer->folders, &source->folders);
+    lcl_list_extend(L, &longer->declarations, &source->declarations);
+    lcl_list_extend(L, &longer->headers, &source->headers);
     return longer;
 }
 
@@ -76,6 +79,14 @@ void lcl_source_add(lua_State *L, struct lcl_source *source, const char *text, s
     source->part_count++;
     add_lines(L, source, text + skipped, size - skipped);
     part->size = source->text->size - part->offset;
+}
+
+const char *lcl_find_word(const char *text, const char *at, const char *word) {
+    for (size_t size = strlen(word); (at = strstr(at, word)); at += size)
+        if ((at == text || !strchr(LCL_IDENTIFIER_LETTERS, at[-1])) &&
+            !strspn(at + size, LCL_IDENTIFIER_LETTERS))
+            return at;
+    return NULL;
 }
 
 static void close_folder(void *self) {
@@ -194,14 +205,37 @@ static void add_defines(lua_State *L, struct lcl_source *source) {
     lcl_source_add(L, source, text->data, text->size, "<defines>", false);
 }
 
-static void add_types(lua_State *L, struct lcl_source *source) {
-    size_t count;
-    struct lcl_struct **records =
-        lcl_check_objects(L, lua_gettop(L), &lcl_struct_class, "types", &count);
-    struct lcl_text *text = lcl_text_new(L);
-    lcl_struct_gather(L, records, count, &source->structs);
-    lcl_struct_declare(L, records, count, text);
-    lcl_source_add(L, source, text->data, text->size, "<types>", false);
+/* Some drivers make files of these names, so they must stay inside a folder. */
+void lcl_source_add_header(lua_State *L, struct lcl_source *source, const char *name,
+                           const char *text, size_t size) {
+    enum { LONGEST = 255 };
+    size_t length = strlen(name);
+    if (length == 0 || length > LONGEST || *name == '/' || name[length - 1] == '/' ||
+        strstr(name, "..") || strpbrk(name, "\"\\\r\n"))
+        lcl_error(
+            L, "headers: '%.60s' is not a relative file name, without '..', quotes or backslashes",
+            name);
+    lcl_source_add(L, lcl_list_add(L, &source->headers, lcl_source_empty(L)), text, size, name,
+                   false);
+}
+
+static int by_label(const void *a, const void *b) {
+    return strcmp((*(struct lcl_source *const *)a)->parts->label,
+                  (*(struct lcl_source *const *)b)->parts->label);
+}
+
+static void add_headers(lua_State *L, struct lcl_source *source) {
+    if (!lua_istable(L, -1)) lcl_expected(L, -1, "headers", "a table from names to texts");
+    for (lua_pushnil(L); lua_next(L, -2); lua_pop(L, 1)) {
+        const char *name = lcl_check_text(L, -2, "a name in headers");
+        if (lua_type(L, -1) != LUA_TSTRING)
+            lcl_expected(L, -1, lcl_format(L, "header '%.60s'", name), "a string");
+        if (source->headers.count == LCL_MAX_PARTS)
+            lcl_error(L, "headers: there are more than the limit of %d", LCL_MAX_PARTS);
+        lcl_source_add_header(L, source, name, lua_tostring(L, -1), lua_rawlen(L, -1));
+    }
+    if (source->headers.count)
+        qsort(source->headers.items, source->headers.count, sizeof(void *), by_label);
 }
 
 struct lcl_source *lcl_source_from_options(lua_State *L, int options) {
@@ -210,7 +244,8 @@ struct lcl_source *lcl_source_from_options(lua_State *L, int options) {
     lcl_text_printf(L, source->options, LCL_ARGUMENT_INFO);
     lcl_add_compiler_options(L, options, source->options);
     each_string(L, options, "includes", take_folder, source);
-    if (lcl_option(L, options, "types")) add_types(L, source);
+    if (lcl_option(L, options, "headers")) add_headers(L, source);
+    if (lcl_option(L, options, "types")) lcl_declare_types(L, lua_gettop(L), source);
     if (lcl_option(L, options, "defines")) add_defines(L, source);
     lua_settop(L, top);
     return source;

@@ -26,23 +26,33 @@ struct lcl_source {
     struct lcl_text *text, *options;
     struct lcl_part *parts;
     size_t part_count, lines;
-    struct lcl_list folders, structs;
+    struct lcl_list folders;
+    struct lcl_list declarations; /* see declarations.h */
+    struct lcl_list headers;      /* sources of one part, whose label is the name */
 };
 
+/* The second lacks the line that names the text. */
 struct lcl_source *lcl_source_new(lua_State *L);
+struct lcl_source *lcl_source_empty(lua_State *L);
 void lcl_source_add(lua_State *L, struct lcl_source *source, const char *text, size_t size,
                     const char *label, bool is_literal);
 
-/* The same source with more text after it. */
+/* The same source, for the compiler only, with more text around it. */
 struct lcl_source *lcl_source_extend(lua_State *L, const struct lcl_source *source,
-                                     const char *text);
+                                     const char *before, const char *after);
+
+void lcl_source_add_header(lua_State *L, struct lcl_source *source, const char *name,
+                           const char *text, size_t size);
+
+/* The next place from `at` where `word` stands whole in `text`, or NULL. */
+const char *lcl_find_word(const char *text, const char *at, const char *word);
 
 void lcl_source_include(lua_State *L, struct lcl_source *source, const char *folder);
 
 #define LCL_ARGUMENT_INFO "-cl-kernel-arg-info" /* which such a source's options start with */
-#define LCL_SOURCE_KEYS "options", "defines", "includes", "types", "name", "context"
+#define LCL_SOURCE_KEYS "options", "defines", "includes", "types", "headers", "name", "context"
 
-/* A new source with the options `options`, `defines`, `includes` and `types` applied. */
+/* A new source with the options `options`, `defines`, `includes`, `headers` and `types` applied. */
 struct lcl_source *lcl_source_from_options(lua_State *L, int options);
 
 /* Appends the option `options`, a string or a list of them, to `text`. */

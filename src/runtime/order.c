@@ -18,7 +18,8 @@ static bool conflicts(const struct lcl_touch *touch, const struct lcl_access *ac
 bool lcl_must_follow(lua_State *L, const struct lcl_touch *touch, const struct lcl_access *access) {
     if (!conflicts(touch, access)) return false;
     if (!access->fence->done) return true;
-    if (access->fence->failure && access->writes && (touch->mode & LCL_READ))
+    if (access->fence->failure && access->writes &&
+        (touch->mode & (LCL_READ | LCL_PERHAPS)) == LCL_READ)
         lcl_fence_report(L, access->fence, "a command that was to write this memory failed");
     return false;
 }
@@ -63,7 +64,8 @@ void lcl_usage_record(const struct lcl_touch *touch, struct lcl_fence *fence) {
     for (unsigned i = 0; i < usage->count; i++) {
         const struct lcl_access *old = &usage->accesses[i];
         struct lcl_access grown = exact;
-        if (is_spent(old) || absorbs(&grown, old, usage->count > CROWDED)) {
+        bool stays_failed = old->fence->done && (touch->mode & LCL_PERHAPS);
+        if (is_spent(old) || (!stays_failed && absorbs(&grown, old, usage->count > CROWDED))) {
             merged.begin = LCL_MIN(merged.begin, grown.begin);
             merged.end = LCL_MAX(merged.end, grown.end);
             lcl_unref(old->fence);

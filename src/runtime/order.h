@@ -4,8 +4,14 @@
 
 #include "runtime/fence.h"
 
-/* LCL_SUB_BUFFER is added for a command that sees the bytes through one. */
-enum lcl_mode { LCL_READ = 1, LCL_WRITE = 2, LCL_READ_WRITE = 3, LCL_SUB_BUFFER = 4 };
+enum lcl_mode {
+    LCL_READ = 1,
+    LCL_WRITE = 2,
+    LCL_READ_WRITE = 3,
+    /* These are added to the above. */
+    LCL_SUB_BUFFER = 4, /* the command sees the bytes through one */
+    LCL_PERHAPS = 8, /* it may not touch them at all, so a failed write neither stops it nor ends */
+};
 
 struct lcl_access {
     struct lcl_fence *fence;

@@ -25,6 +25,7 @@ int lcl_shut_down(lua_State *L) {
     }
     lcl_list_clear(&state->devices);
     lcl_list_clear(&state->platforms);
+    lcl_list_clear(&state->known_structs);
     lcl_list_clear(&state->pins);
     lcl_release_postponed(state);
     lcl_free_spares(state);

@@ -20,14 +20,19 @@ static uint64_t hash_string(uint64_t hash, const char *string) {
     return lcl_hash(hash, string, strlen(string) + 1);
 }
 
-struct lcl_struct *lcl_struct_new(lua_State *L, const char *name, size_t capacity) {
+static struct lcl_struct *begin(lua_State *L, const struct lcl_class *class, const char *name,
+                                size_t capacity) {
     if (lcl_find_type(name)) lcl_error(L, "name: '%s' is a built-in type", name);
     if (capacity == 0) lcl_error(L, "struct %s needs at least one member", name);
-    struct lcl_struct *record = lcl_new(L, &lcl_struct_class, capacity * sizeof(struct lcl_member));
+    struct lcl_struct *record = lcl_new(L, class, capacity * sizeof(struct lcl_member));
     record->type = (struct lcl_type){lcl_copy_string(L, name), LCL_STRUCT, 1, 0, 1, record};
     record->fingerprint = hash_string(LCL_HASH_START, name);
     record->depth = 1;
     return record;
+}
+
+struct lcl_struct *lcl_struct_new(lua_State *L, const char *name, size_t capacity) {
+    return begin(L, &lcl_struct_class, name, capacity);
 }
 
 static size_t end_of(const struct lcl_member *member) {
@@ -75,7 +80,7 @@ void lcl_struct_gather(lua_State *L, struct lcl_struct *const *records, size_t c
 
 /* The guard lets sources that share an inner struct be joined, and its fingerprint lets two
  * different structs of one name clash in the compiler. */
-static void declare(lua_State *L, const struct lcl_struct *record, struct lcl_text *source) {
+void lcl_struct_declare(lua_State *L, const struct lcl_struct *record, struct lcl_text *source) {
     const char *guard = lcl_format(L, "LCL_STRUCT_%016" PRIX64, record->fingerprint);
     lcl_text_printf(L, source, "#ifndef %s\n#define %s\ntypedef struct %s {\n", guard, guard,
                     record->type.name);
@@ -88,21 +93,49 @@ static void declare(lua_State *L, const struct lcl_struct *record, struct lcl_te
     lcl_text_printf(L, source, "} %s;\n#endif\n", record->type.name);
 }
 
-void lcl_struct_declare(lua_State *L, struct lcl_struct *const *records, size_t count,
-                        struct lcl_text *source) {
-    struct lcl_list *all = lcl_scratch_list(L);
-    lcl_struct_gather(L, records, count, all);
-    for (size_t i = 0; i < all->count; i++) declare(L, all->items[i], source);
+static struct lcl_struct *find_twin(const struct lcl_list *records,
+                                    const struct lcl_struct *record) {
+    for (size_t i = 0; i < records->count; i++)
+        if (lcl_same_type(&((struct lcl_struct *)records->items[i])->type, &record->type))
+            return records->items[i];
+    return NULL;
 }
 
-struct lcl_struct *lcl_find_struct(lua_State *L, const char *name, size_t size) {
-    struct lcl_link *all = lcl_objects_of(lcl_state(L), &lcl_struct_class);
-    for (struct lcl_link *link = all->previous; link != all; link = link->previous) {
-        struct lcl_struct *record = LCL_ITEM(link, struct lcl_struct, object.link);
-        if (record->type.size == size && strcmp(record->type.name, name) == 0)
-            return lcl_pin(L, record);
+/* A kernel may need a definition by name after its object has gone, and whether it has gone must
+ * not be up to the collector. So the state keeps copies of the latest, which Lua never sees. */
+struct lcl_struct *lcl_struct_remember(lua_State *L, const struct lcl_struct *record) {
+    static const struct lcl_class copy_class = {sizeof(struct lcl_struct), destroy, NULL};
+    struct lcl_list *known = &lcl_state(L)->known_structs;
+    struct lcl_struct *copy = find_twin(known, record);
+    if (copy) return lcl_pin(L, copy);
+    copy = begin(L, &copy_class, record->type.name, record->member_count);
+    for (const struct lcl_member *at = record->members; at < record->members + record->member_count;
+         at++)
+        lcl_struct_add(L, copy, at->name,
+                       at->type->record ? &lcl_struct_remember(L, at->type->record)->type
+                                        : at->type,
+                       at->length);
+    if (known->count == LCL_KNOWN_STRUCTS) {
+        lcl_unref(known->items[0]);
+        memmove(known->items, known->items + 1, --known->count * sizeof *known->items);
     }
-    return NULL;
+    return lcl_list_add(L, known, copy);
+}
+
+static void add_if_named(lua_State *L, struct lcl_list *found, struct lcl_struct *record,
+                         const char *name) {
+    if (strcmp(record->type.name, name) == 0 && !find_twin(found, record))
+        lcl_list_add(L, found, record);
+}
+
+struct lcl_list *lcl_structs_named(lua_State *L, const char *name) {
+    struct lcl_state *state = lcl_state(L);
+    struct lcl_list *found = lcl_scratch_list(L);
+    for (size_t i = state->known_structs.count; i-- > 0;)
+        add_if_named(L, found, state->known_structs.items[i], name);
+    LCL_EACH(link, lcl_objects_of(state, &lcl_struct_class))
+    add_if_named(L, found, LCL_ITEM(link, struct lcl_struct, object.link), name);
+    return found;
 }
 
 static int new_struct(lua_State *L) {
@@ -123,6 +156,7 @@ static int new_struct(lua_State *L) {
             lua_isnil(L, 6) ? 0 : lcl_check_integer(L, 6, of_length, 1, LCL_MAX_STRUCT_SIZE);
         lcl_struct_add(L, record, member, type, (size_t)length);
     }
+    lcl_struct_remember(L, record);
     return lcl_push(L, record);
 }
 
@@ -150,7 +184,9 @@ static void push_offsets(lua_State *L, void *self) {
 static void push_source(lua_State *L, void *self) {
     struct lcl_struct *record = self;
     struct lcl_text *source = lcl_text_new(L);
-    lcl_struct_declare(L, &record, 1, source);
+    struct lcl_list *all = lcl_scratch_list(L);
+    lcl_struct_gather(L, &record, 1, all);
+    for (size_t i = 0; i < all->count; i++) lcl_struct_declare(L, all->items[i], source);
     lua_pushlstring(L, source->data, source->size);
 }
 

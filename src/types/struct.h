@@ -35,12 +35,16 @@ void lcl_struct_add(lua_State *L, struct lcl_struct *record, const char *name,
 void lcl_struct_gather(lua_State *L, struct lcl_struct *const *records, size_t count,
                        struct lcl_list *all);
 
-/* Appends the OpenCL C that declares these structs and those in them. */
-void lcl_struct_declare(lua_State *L, struct lcl_struct *const *records, size_t count,
-                        struct lcl_text *source);
+/* Appends the OpenCL C that declares it, but not the structs in it. */
+void lcl_struct_declare(lua_State *L, const struct lcl_struct *record, struct lcl_text *source);
 
-/* The newest live struct of this name and size, or NULL. */
-struct lcl_struct *lcl_find_struct(lua_State *L, const char *name, size_t size);
+/* A pinned copy that Lua never sees, and that is among the last defined. */
+struct lcl_struct *lcl_struct_remember(lua_State *L, const struct lcl_struct *record);
+
+/* The different structs of this name, newest first: those alive, and those among the last defined.
+ * They must not be pushed. */
+enum { LCL_KNOWN_STRUCTS = 1024 };
+struct lcl_list *lcl_structs_named(lua_State *L, const char *name);
 
 extern const struct lcl_function lcl_struct_functions[];
 

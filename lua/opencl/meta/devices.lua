@@ -44,6 +44,7 @@ function cl.device(selector) end
 ---@field type "gpu"|"accelerator"|"cpu"|"custom"
 ---@field platform opencl.Platform
 ---@field parent_device? opencl.Device
+---@field quirks table<string,boolean> The known faults and promises of its driver, by name
 ---@field driver_version string
 ---@field address_bits integer
 ---@field atomic_fence_capabilities opencl.Flags

@@ -48,7 +48,8 @@ function cl.load_program(binary, options) end
 ---@class opencl.SourceOptions: opencl.BuildOptions
 ---@field defines? table<string,string|number|boolean> Macros. `true` is 1, and `false` undefined
 ---@field includes? string|string[] Folders for `#include`
----@field types? opencl.Struct|opencl.Struct[] Structs to declare before the source
+---@field types? opencl.Struct|opencl.Struct[] Declared before the source, or checked against its own
+---@field headers? table<string,string> Files for `#include`, by name
 
 ---@class opencl.Program: opencl.Handle
 ---@field kernels table<string,opencl.Kernel> By name. `pairs` works, and a wrong name is an error
@@ -75,7 +76,7 @@ function program:binary() end
 ---@field group? integer|integer[] The size of a work-group; by default the driver's choice
 ---@field offset? integer|integer[] Added to `get_global_id`
 ---@field pad? boolean Rounds the range up to whole groups, which it must otherwise be
----@field uses? opencl.Buffer|opencl.Buffer[] Shared virtual memory reached through stored pointers
+---@field uses? opencl.Buffer|opencl.Buffer[] Shared virtual memory to track, as if its address had been read
 ---@field [integer] number
 
 ---`kernel(range, ...)` checks the arguments and queues a launch.

@@ -79,6 +79,7 @@ static bool is_counted(enum kind kind, void *handle) {
 static void *record(const char *call, enum kind kind, void *handle, cl_int *status) {
     if (!handle) return NULL;
     ledger_retain(kind, handle);
+    strict_created(call, handle);
     if (kind != MEMORY || strcmp(call, "clCreateSubBuffer") == 0) return handle;
     size_t bytes = 0;
     driver.clGetMemObjectInfo(handle, CL_MEM_SIZE, sizeof bytes, &bytes, NULL);
@@ -118,6 +119,7 @@ static cl_int fail_command(cl_command_queue queue, cl_uint count, const cl_event
 #define E10(f, type, ...) f(type, a10), E9(f, __VA_ARGS__)
 #define PARAM(type, name) type name
 #define ARG(type, name) name
+#define USE(type, name) strict_use(call, _Generic((name), cl_mem : (name), default : NULL))
 #define PARAMS(...) EACH(PARAM, __VA_ARGS__)
 #define ARGS(...) EACH(ARG, __VA_ARGS__)
 #define WAIT_LIST cl_uint count, const cl_event *after, cl_event *event
@@ -148,6 +150,7 @@ static cl_int fail_command(cl_command_queue queue, cl_uint count, const cl_event
     }                                                                                              \
     static cl_int wrap_clRelease##name(type handle) {                                              \
         cl_int injected = fault_enter("clRelease" #name, 10);                                      \
+        strict_release(kind);                                                                      \
         if (is_counted(kind, handle) && !ledger_release(kind, handle)) return CL_INVALID_VALUE;    \
         cl_int status = driver.clRelease##name(handle);                                            \
         return injected ? injected : status;                                                       \
@@ -158,6 +161,9 @@ static cl_int fail_command(cl_command_queue queue, cl_uint count, const cl_event
     static cl_int wrap_##name(cl_command_queue queue, PARAMS(__VA_ARGS__), WAIT_LIST) {            \
         cl_int status = fault_enter(#name, version);                                               \
         if (status) return status;                                                                 \
+        const char *call = #name;                                                                  \
+        EACH(USE, __VA_ARGS__);                                                                    \
+        strict_wait_list(count, after);                                                            \
         if (fault_hits_command(#name) || ledger_any_failed(count, after))                          \
             return fail_command(queue, count, after, event);                                       \
         status = target(queue, ARGS(__VA_ARGS__), count, after, event);                            \
@@ -167,6 +173,7 @@ static cl_int fail_command(cl_command_queue queue, cl_uint count, const cl_event
 #define MARKER(name)                                                                               \
     static cl_int wrap_##name(cl_command_queue queue, WAIT_LIST) {                                 \
         cl_int status = fault_enter(#name, 12);                                                    \
+        if (!status) strict_wait_list(count, after);                                               \
         if (!status) status = driver.name(queue, count, after, event);                             \
         return record_event(status, event, ledger_any_failed(count, after));                       \
     }
@@ -181,6 +188,7 @@ static void *map_buffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking,
     if (!status) {
         pointer = driver.clEnqueueMapBuffer(queue, buffer, blocking, flags, offset, size, count,
                                             after, event, &status);
+        if (pointer) strict_map(buffer);
         record_event(status, event, fault_hits_command(call) || ledger_any_failed(count, after));
     }
     if (status_out) *status_out = status;

@@ -8,7 +8,7 @@
 #define DEVICE_LIST cl_uint, cl_device_id *, cl_uint *
 
 /* PLAIN: returns a status. HOOKED: the same, through a function of the layer's own. */
-PLAIN(10, clGetPlatformIDs, cl_uint, cl_platform_id *, cl_uint *)
+HOOKED(10, clGetPlatformIDs, pose_platforms, cl_uint, cl_platform_id *, cl_uint *)
 PLAIN(10, clGetDeviceIDs, cl_platform_id, cl_device_type, DEVICE_LIST)
 HOOKED(10, clGetPlatformInfo, pose_platform_info, INFO(cl_platform_id))
 HOOKED(10, clGetDeviceInfo, pose_device_info, INFO(cl_device_id))
@@ -33,7 +33,7 @@ PLAIN(12, clCompileProgram, cl_program, DEVICES, const char *, cl_uint, const cl
 HOOKED(10, clSetKernelArg, shadow_set_argument, cl_kernel, cl_uint, size_t, const void *)
 PLAIN(20, clSetKernelArgSVMPointer, cl_kernel, cl_uint, const void *)
 PLAIN(20, clSetKernelExecInfo, cl_kernel, cl_kernel_exec_info, size_t, const void *)
-PLAIN(11, clSetUserEventStatus, cl_event, cl_int)
+HOOKED(11, clSetUserEventStatus, strict_open_gate, cl_event, cl_int)
 PLAIN(11, clSetMemObjectDestructorCallback, cl_mem, memory_callback, void *)
 PLAIN(10, clFlush, cl_command_queue)
 PLAIN(10, clFinish, cl_command_queue)
@@ -86,7 +86,8 @@ COUNTED(Event, EVENT, cl_event)
 
 /* COMMAND: takes a queue before the listed parameters, and a wait list and an event after them. */
 COMMAND(10, clEnqueueReadBuffer, cl_mem, cl_bool, size_t, size_t, void *)
-COMMAND(10, clEnqueueWriteBuffer, cl_mem, cl_bool, size_t, size_t, const void *)
+HOOKED_COMMAND(10, clEnqueueWriteBuffer, strict_write, cl_mem, cl_bool, size_t, size_t,
+               const void *)
 COMMAND(10, clEnqueueCopyBuffer, cl_mem, cl_mem, size_t, size_t, size_t)
 COMMAND(12, clEnqueueFillBuffer, cl_mem, const void *, size_t, size_t, size_t)
 COMMAND(11, clEnqueueReadBufferRect, cl_mem, cl_bool, SIZES, SIZES, SIZES, size_t, size_t, size_t,

@@ -4,8 +4,8 @@
  *   layer.calls([name])     how many calls there have been; a name may be a prefix ("clEnqueue")
  *   layer.live()            the objects that the application holds, by kind
  *   layer.bytes()           the device memory that they hold
- *   layer.misuse()          the first release too many, or 2.x call on a 1.2 platform, since the
- *                           last time of asking
+ *   layer.misuse()          the first release too many, 2.x call on a 1.2 platform or breach of
+ *                           strict.c's rules, since the last time of asking
  *   layer.fail_call(n, [{call =, code =, times =}])
  *                           the n-th call from now fails; `call` counts only calls with that prefix
  *   layer.fail_command(n, [{call =, times =}])
@@ -14,10 +14,15 @@
  *   layer.fired()           the name of the call that was made to fail, if one has been
  *   layer.cap([bytes])      allocations fail beyond this much live memory
  *   layer.reset()           cancels planned failures and the cap
- *   layer.pose(what)        "1.2", "no_fp64", "no_images", "gpu" or "defined_buffers" (shadow.c);
- *                           say it before the first use, or list them in TEST_POSE
+ *   layer.pose(what)        "1.2", "no_fp64", "no_images", "gpu", "defined_buffers" (shadow.c),
+ *                           "strict" (strict.c), "two_platforms", or for a platform's first device
+ *                           "first_old", "first_unavailable" or "first_no_compiler"; say it before
+ *                           the first use, or list them in TEST_POSE
+ *   layer.quirks(words)     changes the driver's quirks, as LUA_OPENCL_QUIRKS does; before the
+ *                           first use too
  *
  * With TEST_LAYER_REPORT set, it tells standard error at exit what was never released. */
+#define _POSIX_C_SOURCE 200809L
 #include "layer.h"
 
 #include <lauxlib.h>
@@ -94,10 +99,25 @@ static int reset(lua_State *L) {
     return 0;
 }
 
-static const char *const poses[] = {"1.2", "no_fp64", "no_images", "gpu", "defined_buffers", NULL};
+static const char *const poses[] = {"1.2",
+                                    "no_fp64",
+                                    "no_images",
+                                    "gpu",
+                                    "defined_buffers",
+                                    "strict",
+                                    "two_platforms",
+                                    "first_old",
+                                    "first_unavailable",
+                                    "first_no_compiler",
+                                    NULL};
 
 static int pose(lua_State *L) {
     layer_poses |= 1 << luaL_checkoption(L, 1, NULL, poses);
+    return 0;
+}
+
+static int quirks(lua_State *L) {
+    setenv("LUA_OPENCL_QUIRKS", luaL_checkstring(L, 1), true);
     return 0;
 }
 
@@ -120,6 +140,7 @@ int luaopen_spec_layer(lua_State *L) {
         {"cap", cap},
         {"reset", reset},
         {"pose", pose},
+        {"quirks", quirks},
         {NULL, NULL},
     };
     luaL_newlib(L, functions);

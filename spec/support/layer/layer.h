@@ -12,7 +12,12 @@ enum pose {
     POSE_NO_FP64 = 2,
     POSE_NO_IMAGES = 4,
     POSE_GPU = 8,
-    POSE_DEFINED_BUFFERS = 16
+    POSE_DEFINED_BUFFERS = 16,
+    POSE_STRICT = 32,
+    POSE_TWO_PLATFORMS = 64,
+    POSE_FIRST_OLD = 128,
+    POSE_FIRST_UNAVAILABLE = 256,
+    POSE_FIRST_NO_COMPILER = 512
 };
 enum { KEPT_ARGUMENTS = 64 };
 
@@ -49,8 +54,20 @@ long fault_calls(const char *call);
 
 /* pose.c: answers to queries as another platform or device would give them. */
 extern _Atomic int layer_poses;
+cl_int pose_platforms(cl_uint, cl_platform_id *, cl_uint *);
 cl_int pose_platform_info(cl_platform_id, cl_platform_info, size_t, void *, size_t *);
 cl_int pose_device_info(cl_device_id, cl_device_info, size_t, void *, size_t *);
+
+/* strict.c: the rules that no driver here enforces. */
+void strict_created(const char *call, void *handle);
+cl_int strict_open_gate(cl_event gate, cl_int status);
+void strict_wait_list(cl_uint count, const cl_event *after);
+void strict_release(enum kind kind);
+void strict_map(cl_mem memory);
+void strict_use(const char *call, cl_mem memory);
+void strict_launch(cl_kernel kernel);
+cl_int strict_write(cl_command_queue, cl_mem, cl_bool, size_t, size_t, const void *, cl_uint,
+                    const cl_event *, cl_event *);
 
 /* shadow.c: help for Oclgrind. */
 cl_int shadow_set_argument(cl_kernel, cl_uint, size_t, const void *);

@@ -32,6 +32,29 @@ static cl_int reply(const void *answer, size_t size, size_t room, void *value, s
     return CL_SUCCESS;
 }
 
+cl_int pose_platforms(cl_uint room, cl_platform_id *platforms, cl_uint *count) {
+    cl_int status = driver.clGetPlatformIDs(room, platforms, count);
+    if (status != CL_SUCCESS || !(layer_poses & POSE_TWO_PLATFORMS)) return status;
+    if (count) *count = 2;
+    if (room >= 2) platforms[1] = platforms[0];
+    return status;
+}
+
+/* What the platform's first device answers, and no other. */
+static const struct answer first_answers[] = {
+    {POSE_FIRST_OLD, CL_DEVICE_VERSION, "OpenCL 1.1 posed", sizeof "OpenCL 1.1 posed"},
+    {POSE_FIRST_UNAVAILABLE, CL_DEVICE_AVAILABLE, &zero, sizeof(cl_bool)},
+    {POSE_FIRST_NO_COMPILER, CL_DEVICE_COMPILER_AVAILABLE, &zero, sizeof(cl_bool)},
+};
+
+static bool is_first(cl_device_id device) {
+    cl_platform_id platform = NULL;
+    cl_device_id first = NULL;
+    driver.clGetDeviceInfo(device, CL_DEVICE_PLATFORM, sizeof(void *), &platform, NULL);
+    driver.clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &first, NULL);
+    return device == first;
+}
+
 cl_int pose_platform_info(cl_platform_id platform, cl_platform_info query, size_t room, void *value,
                           size_t *size) {
     if (layer_poses & POSE_1_2) {
@@ -49,6 +72,10 @@ cl_int pose_device_info(cl_device_id device, cl_device_info query, size_t room, 
     for (size_t i = 0; i < sizeof answers / sizeof *answers; i++)
         if (layer_poses & answers[i].pose && query == answers[i].query)
             return reply(answers[i].value, answers[i].size, room, value, size);
+    for (const struct answer *at = first_answers;
+         at < first_answers + sizeof first_answers / sizeof *at; at++)
+        if (layer_poses & at->pose && query == at->query && is_first(device))
+            return reply(at->value, at->size, room, value, size);
     if (layer_poses & POSE_1_2 && query >= CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS &&
         query <= CL_DEVICE_LATEST_CONFORMANCE_VERSION_PASSED)
         return CL_INVALID_VALUE;

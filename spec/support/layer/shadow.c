@@ -5,7 +5,7 @@
 #include "layer.h"
 
 cl_int shadow_set_argument(cl_kernel kernel, cl_uint index, size_t size, const void *value) {
-    if (layer_poses & POSE_DEFINED_BUFFERS && index < KEPT_ARGUMENTS)
+    if (layer_poses & (POSE_DEFINED_BUFFERS | POSE_STRICT) && index < KEPT_ARGUMENTS)
         ledger_arguments(kernel)[index] = value && size == sizeof(void *) ? *(void **)value : NULL;
     return driver.clSetKernelArg(kernel, index, size, value);
 }
@@ -29,6 +29,7 @@ static cl_event copy_onto_itself(cl_command_queue queue, cl_mem buffer, cl_uint 
 cl_int shadow_launch(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions,
                      const size_t *offset, const size_t *size, const size_t *group, cl_uint count,
                      const cl_event *after, cl_event *event) {
+    strict_launch(kernel);
     cl_event last = NULL;
     for (int i = 0; layer_poses & POSE_DEFINED_BUFFERS && i < KEPT_ARGUMENTS; i++) {
         void *argument = ledger_arguments(kernel)[i];

@@ -53,6 +53,16 @@ static int program(lua_State *L) {
     return give(L, made, &status);
 }
 
+/* user_event(context), and complete(event) */
+static int user_event(lua_State *L) {
+    cl_int status;
+    return give(L, clCreateUserEvent(check_handle(L, 1), &status), &status);
+}
+
+static int complete(lua_State *L) {
+    return check(L, clSetUserEventStatus(check_handle(L, 1), CL_COMPLETE));
+}
+
 /* marker(queue) */
 static int marker(lua_State *L) {
     cl_event event = NULL;
@@ -101,9 +111,10 @@ static int peek(lua_State *L) {
 
 int luaopen_spec_foreign(lua_State *L) {
     static const luaL_Reg functions[] = {
-        {"context", context}, {"queue", queue},      {"buffer", buffer},   {"program", program},
-        {"marker", marker},   {"read", read_buffer}, {"release", release}, {"block", block},
-        {"peek", peek},       {NULL, NULL},
+        {"context", context},       {"queue", queue},       {"buffer", buffer},
+        {"program", program},       {"marker", marker},     {"read", read_buffer},
+        {"release", release},       {"block", block},       {"peek", peek},
+        {"user_event", user_event}, {"complete", complete}, {NULL, NULL},
     };
     luaL_newlib(L, functions);
     return 1;
