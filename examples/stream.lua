@@ -12,14 +12,14 @@ end
 local input <close> = check(io.open(check(arg[1], "usage: stream.lua INPUT > OUTPUT"), "rb"))
 
 local encode = cl.program[[
-  constant char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+  constant char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/=";
 
   kernel void encode(global const uchar *bytes, int count, global uchar *text) {
     int group = get_global_id(0), left = count - 3 * group, bits = 0;
     if (left <= 0) return;
     for (int i = 0; i < 3; i++) bits = bits << 8 | (i < left ? bytes[3 * group + i] : 0);
     for (int i = 0; i < 4; i++)
-      text[4 * group + i] = i <= left ? digits[bits >> (18 - 6 * i) & 63] : '=';
+      text[4 * group + i] = digits[i <= left ? bits >> (18 - 6 * i) & 63 : 64];
   }]].kernels.encode
 
 local GROUPS = 1 << 20

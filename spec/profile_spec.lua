@@ -50,6 +50,7 @@ describe("cl.profile", function()
   end)
 
   it("counts kernels and transfers, slowest first, and waits for them", function()
+    support.needs "timing"
     local x = cl.buffer("float", 1000)
     local report, event = cl.profile(function()
       x:write(support.list(1000, function(i) return i end))
@@ -96,6 +97,7 @@ describe("cl.profile", function()
   end)
 
   it("gives each queue one track, in order and without overlap", function()
+    support.needs "timing"
     local queues = {cl.current_queue(), cl.queue()}
     local buffers = {cl.buffer("float", {1, 2, 3, 4}), cl.buffer("float", {1, 2, 3, 4})}
     local report = cl.profile(function()
@@ -131,6 +133,7 @@ describe("cl.profile", function()
   end)
 
   it("stops when the function raises, and passes the error on", function()
+    support.needs "timing"
     local x, problem = cl.buffer("float", {0}), {}
     local ok, raised = pcall(cl.profile, function()
       assert.is_true(is_recording(x))

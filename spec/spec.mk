@@ -1,8 +1,8 @@
 # make test          builds what the specs need and runs them; SPEC=path picks files or folders
 # make run-specs     runs them on what is already built
 # make soak          runs the soak specs at full length
-# make test-drivers  runs them on the system's driver, Oclgrind, PoCL 7 and Intel's CPU runtime;
-#                    test-oclgrind, test-pocl7 and test-intel each run on one
+# make test-drivers  runs them on the system's driver, Oclgrind, PoCL 7, Intel's CPU runtime and
+#                    Rusticl; test-oclgrind, test-pocl7, test-intel and test-rusticl each run on one
 
 BUSTED ?= $(shell command -v busted)
 SPEC ?= spec
@@ -19,7 +19,7 @@ SPEC_LINK = mkdir -p $(@D) && $(CC) -std=c11 -O2 -g -fPIC -shared -pthread $(WAR
 
 RUN_SPECS = OPENCL_LAYERS="$(abspath $(BUILD))/spec/layer.so" $(RUN) $(BUSTED) $(BUSTED_FLAGS)
 
-.PHONY: run-specs spec-modules soak test-drivers test-oclgrind test-pocl7 test-intel
+.PHONY: run-specs spec-modules soak test-drivers test-oclgrind test-pocl7 test-intel test-rusticl
 
 run-specs:
 	@$(RUN_SPECS) $(SPEC)
@@ -28,7 +28,7 @@ soak: SPEC = $(wildcard spec/*/soak_spec.lua)
 soak: spec-modules
 	@SOAK=1 $(RUN_SPECS) $(SPEC)
 
-test-drivers: test test-oclgrind test-pocl7 test-intel
+test-drivers: test test-oclgrind test-pocl7 test-intel test-rusticl
 
 # Oclgrind reports a race, an overrun or an uninitialised value on standard error, and carries on.
 # Its check for the last cannot follow images, optimised vectors or partial transfers (see
@@ -51,6 +51,13 @@ test-pocl7: spec-modules | $(POCL7_PREFIX)
 
 test-intel: spec-modules | $(INTEL_PREFIX)
 	@OCL_ICD_VENDORS="$(abspath $(INTEL_PREFIX))/etc/OpenCL/vendors" $(RUN_SPECS) $(SPEC)
+
+# Mesa offers its software device only when asked to.
+test-rusticl: spec-modules
+	@$(NEED) rusticl
+	@mkdir -p $(BUILD)/rusticl && cp /etc/OpenCL/vendors/rusticl.icd $(BUILD)/rusticl
+	@OCL_ICD_VENDORS="$(abspath $(BUILD))/rusticl" RUSTICL_ENABLE=llvmpipe,swrast LP_CL=1 \
+		$(RUN_SPECS) $(SPEC)
 
 build/drivers/pocl7:
 	micromamba create -y -p "$(CURDIR)/$@" -c conda-forge pocl=7.1

@@ -1,4 +1,4 @@
--- The kernels in which a group waits for earlier ones. runtime/drivers_spec.lua runs these on PoCL.
+-- The kernels in which a group waits for earlier ones. runtime/drivers_spec.lua has stand-ins.
 local cl = require "opencl"
 local array = require "opencl.array"
 local support = require "spec.support"

@@ -67,6 +67,12 @@ describe("reductions", function()
     assert.same({{}, 6}, {x[1]:sum(1).shape, x[1]:sum(1):get()})
   end)
 
+  it("fold one-byte types along an axis", function()
+    local x = array.new("char", {{3, -9, 4}, {-7, -2, 8}})
+    assert.same({{3, -2, 8}, {-9, -7}, {3, -2, 8}, {true, true}},
+      {x:max(1):totable(), x:min(2):totable(), x:reduce("max(a, b)", -128, 1):totable(), x:gt(0):any(2):totable()})
+  end)
+
   it("give identities for empty arrays, where there are any", function()
     local x = array.zeros("float", {0, 2})
     assert.same({0, 1, false, true, 0}, {x:sum(), x:prod(), x:any(), x:all(), x:dot(x)})

@@ -104,7 +104,7 @@ local function queues()
     first:set{profiling = true}
     cl.wait{first:marker(), second:barrier{event}, cl.migrate({y}, {to = "host"})}
     expect({v + 3, v + 3}, y:read{queue = first})
-    expect(true, event.profile.seconds >= 0)
+    expect(true, cl.current_device().quirks.fake_times or event.profile.seconds >= 0)
     second:finish()
   end
 end

@@ -24,7 +24,7 @@ describe("a host array", function()
   it("is unchanged by a bad vector", function()
     local host = cl.host("int2", {{1, 2}})
     raises(function() host[1] = {8, "x"} end, "string")
-    assert.same({1, 2}, host[1])
+    assert.same({{1, 2}}, host:totable())
   end)
 
   it("has ranges and views of the same memory", function()

@@ -52,18 +52,28 @@ describe("a driver's quirks", function()
     assert.equal(old_pocl, device.quirks.wrong_vector_angles)
   end)
 
-  -- Everything of NVIDIA's that needs no PTX, on the strict driver.
-  it("leave the specs passing when they are those of another", function()
+  local function passes(env, ...)
+    local result = support.run_file(arg[0], {args = {...}, env = env, timeout = 200})
+    assert(result.status == 0 and result.stdout:find "[1-9]%d* passed, 0 failed",
+      result.stdout .. result.stderr)
+  end
+
+  it("leave memory and ordering right when they are NVIDIA's, on the strict driver", function()
     needs_pocl()
-    local function passes(env, ...)
-      env.LUA_OPENCL_QUIRKS = "crashes_on_gated_migration crashes_on_overlapping_sub_buffers short_fills "
-        .. "keeps_svm_arguments failures_spread groups_start_in_order"
-      local result = support.run_file(arg[0], {args = {...}, env = env, timeout = 200})
-      assert(result.status == 0 and result.stdout:find "[1-9]%d* passed, 0 failed", result.stdout .. result.stderr)
-    end
-    passes({TEST_POSE = "strict"}, "--filter-out=fails to end", "spec/runtime/ordering_spec.lua", "spec/runtime/event_spec.lua",
+    passes({TEST_POSE = "strict", LUA_OPENCL_QUIRKS = "crashes_on_gated_migration short_fills "
+      .. "crashes_on_overlapping_sub_buffers keeps_svm_arguments failures_spread"},
+      "--filter-out=fails to end", "spec/runtime/ordering_spec.lua", "spec/runtime/event_spec.lua",
       "spec/memory/svm_spec.lua", "spec/memory/map_spec.lua", "spec/memory/host_spec.lua")
-    passes({LUA_OPENCL_ARRAY_STYLE = "gpu"}, "spec/array/ordered_groups_spec.lua")
+  end)
+
+  -- PoCL miscompiles their barriers, and Oclgrind takes their messages for races.
+  it("can turn on the radix sort and the one-pass scan", function()
+    local platform = cl.current_device().platform.name
+    if platform ~= "Oclgrind" and not platform:find "^Intel" then
+      pending "Oclgrind and Intel's CPU runtime stand in for NVIDIA"
+    end
+    passes({LUA_OPENCL_QUIRKS = "groups_start_in_order", LUA_OPENCL_ARRAY_STYLE = "gpu",
+      OCLGRIND_DATA_RACES = false}, "spec/array/ordered_groups_spec.lua")
   end)
 end)
 

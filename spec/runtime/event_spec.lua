@@ -23,7 +23,19 @@ describe("an event", function()
     assert.equal(1, host[1])
   end)
 
+  it("has no times where the driver makes them up", function()
+    support.layer()
+    assert.matches("does not support timing commands\tnil$", support.output [[
+      require "spec.layer".quirks "fake_times"
+      local cl = require "opencl"
+      local buffer = cl.buffer("int", 1)
+      local event = buffer:enqueue_fill(1, {queue = cl.queue{profiling = true}})
+      print(select(2, pcall(function() return event.profile end)),
+        cl.profile(buffer.fill, buffer, 2).records[1].seconds)]])
+  end)
+
   it("has times if its queue profiles", function()
+    support.needs "timing"
     local buffer = cl.buffer("int", 1)
     local times = support.slow_store(buffer, 1, {queue = cl.queue{profiling = true}}).profile
     assert.is_true(times.queued <= times.submit and times.start < times.finish)

@@ -63,7 +63,7 @@ describe("a queue", function()
     after:wait()
     assert.is_true(before.done)
     assert.is_true(queue.profiling)
-    assert.is_number(after.profile.seconds)
+    if support.has "timing" then assert.is_number(after.profile.seconds) end
     assert.equal(queue, before.queue)
     assert.equal(queue, after.queue)
     raises(function() queue:set{device = cl.current_device()} end, "device", "profiling")

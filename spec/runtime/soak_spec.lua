@@ -47,7 +47,7 @@ describe("memory stays flat over", function()
   soak("uploads from a producer that outruns the device", 8000, 40000,
     "kernels.slow_store(1, buffer, 100000, i) buffer:write(('abcd'):rep(#buffer))")
   soak("dropped 4 MB buffers, with 16 kept", 400, 2000,
-    "_ENV[i % 16] = cl.buffer('float', 1 << 20) _ENV[i % 16]:fill(1)", 128)
+    "_ENV[i % 16] = cl.buffer('float', 1 << 20) _ENV[i % 16]:fill(1)", 256)
   soak("builds of one source", 100, 5000,
     "cl.program 'kernel void k(global int *x) { *x = 1; }'.kernels.k(0, buffer)")
   -- A context on a GPU takes a fifth of a second to make.

@@ -47,6 +47,10 @@
              .detour = {LCL_WRONG_VECTOR_ANGLES, LCL_FLOAT,                                        \
                         "$T all = " name "($a); $r = fabs($a) < ($T)0x1p-6f ? " series " : all;"})
 
+#define GAMMA(name, limit)                                                                         \
+    FUNCTION(name, 1, LCL_REAL, LCL_DEAR_COST, "$r = " name "($a);",                               \
+             .detour = {LCL_WRONG_GAMMA_LIMITS, LCL_FLOAT, "$r = " limit " : " name "($a);"})
+
 /* OpenCL takes a shift's count modulo the width, and NumPy shifts everything out. */
 #define SHIFTS_OUT "as_$U($b) >= ($U)$N"
 
@@ -177,8 +181,8 @@ const struct lcl_operation lcl_operations[] = {
     MATH("atanpi"),
     MATH("erf"),
     MATH("erfc"),
-    MATH("tgamma"),
-    MATH("lgamma"),
+    GAMMA("tgamma", "$a < ($T)-50 && $a != floor($a) ? copysign(($T)0, sinpi($a))"),
+    GAMMA("lgamma", "isinf($a) ? ($T)INFINITY"),
     FUNCTION("pow", 2, LCL_REAL, 2 * LCL_DEAR_COST, POWER("pow")),
     FUNCTION("powr", 2, LCL_REAL, 2 * LCL_DEAR_COST, POWER("powr")),
     MATH2("atan2pi", LCL_DEAR_COST),

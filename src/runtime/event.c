@@ -156,6 +156,8 @@ static void push_profile(lua_State *L, void *self) {
     if (!event->profiled)
         lcl_error(L, "profile: this event did not come from a profiling queue; make one with "
                      "cl.queue{profiling = true} or queue:set{profiling = true}");
+    lcl_require(L, event->queue->device, !lcl_has_quirk(event->queue->device, LCL_FAKE_TIMES),
+                "timing commands");
     lcl_fence_wait(L, event->fence);
     cl_ulong times[4];
     lcl_ensure(L, lcl_event_times(working(event)->handle, times));

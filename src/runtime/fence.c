@@ -86,25 +86,38 @@ struct lcl_status lcl_fence_ask(const struct lcl_fence *fence, cl_int *status) {
                    status, NULL);
 }
 
-static void poll_before(struct lcl_queue *queue, const struct lcl_fence *last) {
+/* With `finished`, they are known to be done, although a driver may be slow to mark their events.
+ */
+static void poll_before(struct lcl_queue *queue, const struct lcl_fence *last, bool finished) {
     queue->unpolled = 0;
     while (!lcl_link_empty(&queue->pending)) {
         struct lcl_fence *oldest = lcl_fence_at(queue->pending.next);
         cl_int status;
         if (oldest == last || !oldest->event || oldest->blockers ||
-            lcl_fence_ask(oldest, &status).code != CL_SUCCESS || status > CL_COMPLETE)
+            lcl_fence_ask(oldest, &status).code != CL_SUCCESS)
             return;
+        if (status > CL_COMPLETE && finished) {
+            LCL_TRY(clWaitForEvents, 1, &oldest->event);
+            lcl_fence_ask(oldest, &status);
+        }
+        if (status > CL_COMPLETE) return;
         lcl_fence_retire(oldest, status);
     }
 }
 
 void lcl_poll_queue(struct lcl_queue *queue) {
-    poll_before(queue, NULL);
+    poll_before(queue, NULL, false);
+}
+
+void lcl_retire_all(struct lcl_queue *queue) {
+    poll_before(queue, NULL, true);
+    if (queue->open) lcl_fence_retire(queue->open, CL_COMPLETE);
 }
 
 /* What went before it is retired first, since a failure there is one of this fence too. */
 static void conclude(struct lcl_fence *fence, cl_int status) {
-    if (fence->queue) poll_before(fence->queue, fence);
+    if (fence->queue)
+        poll_before(fence->queue, fence, lcl_in_order(fence->queue) && status == CL_COMPLETE);
     lcl_fence_retire(fence, status);
 }
 

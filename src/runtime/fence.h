@@ -56,6 +56,9 @@ void lcl_fence_retire(struct lcl_fence *fence, cl_int status);
 /* Retires the oldest fences, as far as they are done. The caller holds a reference to `queue`. */
 void lcl_poll_queue(struct lcl_queue *queue);
 
+/* The same, once the driver has finished the queue. */
+void lcl_retire_all(struct lcl_queue *queue);
+
 /* Asks the driver for the execution status of its event. */
 struct lcl_status lcl_fence_ask(const struct lcl_fence *fence, cl_int *status);
 

@@ -70,8 +70,7 @@ struct lcl_status lcl_queue_drain(struct lcl_queue *queue) {
     struct lcl_status status = lcl_driver_finish(queue->driver);
     if (status.code != CL_SUCCESS) return status;
     queue->unflushed = false;
-    lcl_poll_queue(queue);
-    if (queue->open) lcl_fence_retire(queue->open, CL_COMPLETE);
+    lcl_retire_all(queue);
     return status;
 }
 

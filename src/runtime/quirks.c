@@ -22,7 +22,9 @@ static const struct driver {
      LCL_HIDES_REQUIRED_GROUP | LCL_IGNORES_SUB_BUFFER_ORIGIN | LCL_IGNORES_HOST_PITCHES},
     {"Oclgrind", "", 0, LCL_BREAKS_MASKS | LCL_FLUSH_BLOCKS},
     {"rusticl", "", 0,
-     LCL_LINK_NEEDS_ONE_VERSION | LCL_WRONG_BYTE_EXTREMES | LCL_FINISH_RETURNS_EARLY},
+     LCL_LINK_NEEDS_ONE_VERSION | LCL_WRONG_BYTE_FOLDS | LCL_FINISH_RETURNS_EARLY |
+         LCL_WRONG_GAMMA_LIMITS},
+    {"rusticl", "", 2320, LCL_FAKE_TIMES},
     {"rusticl", "llvmpipe", 0, LCL_SHORT_LOOPS},
     {"NVIDIA CUDA", "", 0,
      LCL_BREAKS_WITHOUT_PARAMETERS | LCL_CRASHES_ON_GATED_MIGRATION |
@@ -39,7 +41,7 @@ const struct lcl_name lcl_quirk_names[] = {
     {"wrong_double_remainders", LCL_WRONG_DOUBLE_REMAINDERS},
     {"wrong_vector_angles", LCL_WRONG_VECTOR_ANGLES},
     {"wrong_vector_powers", LCL_WRONG_VECTOR_POWERS},
-    {"wrong_byte_extremes", LCL_WRONG_BYTE_EXTREMES},
+    {"wrong_byte_folds", LCL_WRONG_BYTE_FOLDS},
     {"short_loops", LCL_SHORT_LOOPS},
     {"finish_returns_early", LCL_FINISH_RETURNS_EARLY},
     {"flush_blocks", LCL_FLUSH_BLOCKS},
@@ -51,6 +53,8 @@ const struct lcl_name lcl_quirk_names[] = {
     {"ignores_host_pitches", LCL_IGNORES_HOST_PITCHES},
     {"short_fills", LCL_SHORT_FILLS},
     {"keeps_svm_arguments", LCL_KEEPS_SVM_ARGUMENTS},
+    {"fake_times", LCL_FAKE_TIMES},
+    {"wrong_gamma_limits", LCL_WRONG_GAMMA_LIMITS},
     {"failures_spread", LCL_FAILURES_SPREAD},
     {"groups_start_in_order", LCL_GROUPS_START_IN_ORDER},
     {"takes_ptx", LCL_TAKES_PTX},

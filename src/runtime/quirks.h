@@ -6,49 +6,53 @@
 #include "base/names.h"
 
 enum lcl_quirk {
-    /* unless it is asked for again in the link, where others refuse that. */
+    /* Unless it is asked for again in the link, where others refuse that. */
     LCL_LINK_DROPS_ARGUMENT_INFO = 1 << 0,
-    /* each unit gets the least SPIR-V version that it needs, and they must agree. */
+    /* Each unit gets the least SPIR-V version that it needs, and they must agree. */
     LCL_LINK_NEEDS_ONE_VERSION = 1 << 1,
-    /* with argument information, a kernel with no parameters does not assemble. */
+    /* With argument information, a kernel with no parameters does not assemble. */
     LCL_BREAKS_WITHOUT_PARAMETERS = 1 << 2,
-    /* the query gives zeros, and only the attributes tell. */
+    /* The query gives zeros, and only the attributes tell. */
     LCL_HIDES_REQUIRED_GROUP = 1 << 3,
-    /* the optimiser widens vectors of truth values, which then read as 255. */
+    /* The optimiser widens vectors of truth values, which then read as 255. */
     LCL_BREAKS_MASKS = 1 << 4,
     /* fmod and remainder are wrong for some integers, or never return. */
     LCL_WRONG_DOUBLE_REMAINDERS = 1 << 5,
-    /* beside one huge float, sin, cos and tan of tiny ones are wrong. */
+    /* Beside one huge float, sin, cos and tan of tiny ones are wrong. */
     LCL_WRONG_VECTOR_ANGLES = 1 << 6,
-    /* a double base of 0, infinity or NaN spoils other lanes' powers. */
+    /* A double base of 0, infinity or NaN spoils other lanes' powers. */
     LCL_WRONG_VECTOR_POWERS = 1 << 7,
-    /* a min or max of one-byte values through local memory gives 0. */
-    LCL_WRONG_BYTE_EXTREMES = 1 << 8,
-    /* a work-item's loops end after 65,535 rounds in all. */
+    /* A reduction of one-byte values along an axis gives 0. */
+    LCL_WRONG_BYTE_FOLDS = 1 << 8,
+    /* A work-item's loops end after 65,535 rounds in all. */
     LCL_SHORT_LOOPS = 1 << 9,
     /* clFinish waits only for commands that were not yet flushed. */
     LCL_FINISH_RETURNS_EARLY = 1 << 10,
-    /* commands run inside clFlush, which behind a gate never returns. */
+    /* Commands run inside clFlush, which behind a gate never returns. */
     LCL_FLUSH_BLOCKS = 1 << 11,
     LCL_CRASHES_ON_GATED_MIGRATION = 1 << 12,
     LCL_CRASHES_ON_SUB_DEVICE_IMAGES = 1 << 13,
-    /* when one is released before the others. */
+    /* When one is released before the others. */
     LCL_CRASHES_ON_OVERLAPPING_SUB_BUFFERS = 1 << 14,
     LCL_FREES_BUSY_SUB_BUFFERS = 1 << 15,
     LCL_IGNORES_SUB_BUFFER_ORIGIN = 1 << 16,
     LCL_IGNORES_HOST_PITCHES = 1 << 17,
-    /* it counts them in 31 bits, and hangs or faults past that. */
+    /* It counts them in 31 bits, and hangs or faults past that. */
     LCL_SHORT_FILLS = 1 << 18,
-    /* a parameter that has had an SVM pointer refuses a buffer. */
+    /* A parameter that has had an SVM pointer refuses a buffer. */
     LCL_KEEPS_SVM_ARGUMENTS = 1 << 19,
+    /* Its profiling counters are constants. */
+    LCL_FAKE_TIMES = 1 << 20,
+    /* tgamma of a large negative float is infinite, and lgamma of an infinity keeps its sign. */
+    LCL_WRONG_GAMMA_LIMITS = 1 << 21,
 
     /* Not faults, but promises beyond OpenCL's. */
-    /* once a command fails, all later ones do, so few need an event. */
-    LCL_FAILURES_SPREAD = 1 << 20,
-    /* and a started one makes progress, so it may wait for earlier ones. */
-    LCL_GROUPS_START_IN_ORDER = 1 << 21,
-    /* inline, with warps of 32. */
-    LCL_TAKES_PTX = 1 << 22,
+    /* Once a command fails, all later ones do, so few need an event. */
+    LCL_FAILURES_SPREAD = 1 << 22,
+    /* And a started one makes progress, so it may wait for earlier ones. */
+    LCL_GROUPS_START_IN_ORDER = 1 << 23,
+    /* Inline, with warps of 32. */
+    LCL_TAKES_PTX = 1 << 24,
 };
 
 extern const struct lcl_name lcl_quirk_names[];

@@ -53,6 +53,7 @@ static struct record *add_record(lua_State *L, const char *kind, const char *nam
 static void read_times(struct record *record) {
     cl_ulong times[4];
     if (record->fence && record->event && record->fence->done && !record->fence->failure &&
+        !lcl_has_quirk(record->device, LCL_FAKE_TIMES) &&
         lcl_event_times(record->event, times).code == CL_SUCCESS && times[3] >= times[2]) {
         record->queued = times[0];
         record->began = times[2];

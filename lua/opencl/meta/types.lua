@@ -6,11 +6,11 @@ local cl = {}
 
 ---`"char"`, `"uchar"`, `"short"`, `"ushort"`, `"int"`, `"uint"`, `"long"`, `"ulong"`, `"half"`,
 ---`"float"` or `"double"`; a vector of one, 2, 3, 4, 8 or 16 wide, such as `"float4"`; the untyped
----`"byte"`; or a struct.
+---`"byte"`; `"bool"`; or a struct.
 ---@alias opencl.Type string|opencl.Struct
 
----A number, a list for a vector, or a table with every member for a struct.
----@alias opencl.Value number|table
+---A number, a boolean for `"bool"`, a list for a vector, or a table with every member for a struct.
+---@alias opencl.Value number|boolean|table
 
 ---Values in a list, packed bytes, or a host array.
 ---@alias opencl.Data opencl.Value[]|string|opencl.Host

@@ -36,6 +36,15 @@ def real(compute, precise=True):
     return in_floats
 
 
+def floor_divide(a, b):
+    """NumPy's own rounds twice, which can put a large quotient off by one."""
+    result = np.floor_divide(a, b)
+    if result.dtype.kind != "f":
+        return result
+    wide = (np.asarray(x).astype(result.dtype).astype(np.longdouble) for x in (a, b))
+    return np.floor_divide(*wide).astype(result.dtype)
+
+
 def each(function, failed):
     def one(*numbers):
         try:
@@ -131,7 +140,7 @@ OPERATORS = {
     "-": np.subtract,
     "*": np.multiply,
     "/": np.true_divide,
-    "//": np.floor_divide,
+    "//": floor_divide,
     "%": np.remainder,
     "&": np.bitwise_and,
     "|": np.bitwise_or,

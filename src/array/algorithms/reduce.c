@@ -236,10 +236,12 @@ struct lcl_view lcl_reduce(lua_State *L, struct lcl_queue *queue, struct lcl_nod
                            const struct lcl_reduction *reduction) {
     enum lcl_scalar given = node->view.type, type = working_type(reduction, given);
     struct lcl_shape shape = result_shape(&node->view.shape, reduction);
-    if (lcl_dtype_size(type) == 1 && lcl_has_quirk(queue->device, LCL_WRONG_BYTE_EXTREMES) &&
-        !reduction->combiner) {
+    if (lcl_dtype_size(type) == 1 && lcl_has_quirk(queue->device, LCL_WRONG_BYTE_FOLDS) &&
+        lcl_size_of(&node->view.shape)) {
+        struct lcl_reduction widened = *reduction;
+        if (given == LCL_CHAR) widened.identity = (cl_uint)(cl_char)reduction->identity;
         struct lcl_view wide =
-            lcl_reduce(L, queue, lcl_convert(L, queue->context, node, LCL_INT), reduction);
+            lcl_reduce(L, queue, lcl_convert(L, queue->context, node, LCL_INT), &widened);
         return lcl_compute(L, queue, lcl_convert(L, queue->context, lcl_leaf(L, &wide), given));
     }
     struct pass pass;

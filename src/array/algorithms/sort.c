@@ -67,10 +67,12 @@ static void merge_sort(struct sorter *s) {
 
 static void radix_sort(struct sorter *s) {
     /* Tiles are as large as local memory allows, unless that would leave units idle. */
-    enum { DIGITS = 256, TILE_BYTES = 36 << 10, MOST_ITEMS = 36, FEWER_ITEMS = 16, LONG = 1 << 20 };
+    enum { DIGITS = 256, MOST_LOCAL = 48 << 10, TABLE_BYTES = 12 << 10 };
+    enum { MOST_ITEMS = 36, FEWER_ITEMS = 16, LONG = 1 << 20 };
     enum { COUNTED_AT_ONCE = 8 * DIGITS, GROUPS_IN_UNIT = 8 };
     struct lcl_job *job = &s->job;
-    size_t items = TILE_BYTES / DIGITS / (s->item_size + (s->indexed ? sizeof(cl_uint) : 0));
+    size_t tile_bytes = LCL_MIN(job->route.queue->device->local_bytes, MOST_LOCAL) - TABLE_BYTES;
+    size_t items = tile_bytes / DIGITS / (s->item_size + (s->indexed ? sizeof(cl_uint) : 0));
     items = LCL_MIN(items, s->length < LONG ? FEWER_ITEMS : MOST_ITEMS);
     lcl_job_define(job, "PTX", (job->tuning.quirks & LCL_TAKES_PTX) != 0);
     lcl_job_define(job, "DIGITS", DIGITS);
