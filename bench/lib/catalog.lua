@@ -100,12 +100,14 @@ local function add_binding(add, gpu)
     {"buffer_property", "`buffer.byte_size`", n = 64},
     {"event_status", "`event.status`"},
     {"host_get", "`h[i]`", n = 64}, {"host_set", "`h[i] = v`", n = 64},
+    {"host_set_lane", "`h[i][j] = v`, in a `float4`", n = 64},
     {"with", "`cl.with`"}, {"use", "`cl.use`"},
     {"marker_wait", "`queue:marker():wait()`"}, {"gate", "`cl.user_event():complete()`"},
     {"create_buffer", "`cl.buffer`, not filled", n = 1024}, {"create_host", "`cl.host`", n = 1024},
     {"create_range", "`buffer:sub`", n = 512},
     {"create_queue", "`cl.queue`"}, {"create_sampler", "`cl.sampler`"},
     {"build_program", "`cl.program`, cached by the driver"}, {"load_program", "`cl.load_program`"},
+    {"build_headers", "`cl.program` with a header from memory"},
   })
 end
 
@@ -163,6 +165,7 @@ local function add_arrays(add, gpu)
   add("algorithms", {n = large // 4}, {
     {"max", "`x:max()`", passes = 1}, {"argmax", "`x:argmax()`", passes = 1, tolerance = 0},
     {"variance", "`x:var()`", passes = 1},
+    {"angle", "`y:atan(x)`", passes = 3}, {"log_base", "`(x + 1):log(3)`", passes = 2},
     {"normal", "`array.normal`", passes = 1, tolerance = 0.01},
     {"take", "random positions", passes = 3}, {"put", "reversed positions", passes = 3},
     {"concat", "two arrays", passes = 4},

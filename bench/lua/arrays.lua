@@ -23,6 +23,8 @@ end
 define("array", {
   axpy = function(x, y) return 2.5 * x + y end,
   chain = function(x, y, z) return (x * x + y * y):sqrt() * (-z):exp() + 2.5 end,
+  angle = function(x, y) return y:atan(x) end,
+  log_base = function(x) return (x + 1):log(3) end,
   sum = function(x) return x:sum() end,
   dot = function(x, y) return x:dot(y) end,
   distance = function(x, y)

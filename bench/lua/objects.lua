@@ -29,6 +29,12 @@ function workloads.host_set(job)
   return function() host[5] = 7.0 end, host
 end
 
+function workloads.host_set_lane(job)
+  local host = job.host()
+  local vectors = host:view "float4"
+  return function() vectors[2][1] = 7.0 end, host
+end
+
 function workloads.with(job)
   local queue = job.queue()
   return function() cl.with(queue, cl.current_queue) end
@@ -75,6 +81,12 @@ function workloads.build_program()
   local file <close> = assert(io.open(fixture.path "saxpy"))
   local source = file:read "a"
   return function() return cl.program(source).kernels.saxpy end, false
+end
+
+function workloads.build_headers()
+  local file <close> = assert(io.open(fixture.path "saxpy"))
+  local options = {headers = {["saxpy.h"] = file:read "a"}}
+  return function() return cl.program('#include "saxpy.h"', options).kernels.saxpy end, false
 end
 
 function workloads.load_program()

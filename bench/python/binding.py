@@ -381,6 +381,16 @@ def host_set(lib):
 
 
 @workloads
+def host_set_lane(lib):
+    values = host(lib)
+    vectors = values.reshape(-1, 4)
+
+    def step():
+        vectors[1][0] = 7.0
+    return step, values
+
+
+@workloads
 def marker_wait(lib):
     queue = lib.queue
     return lambda: cl.enqueue_marker(queue).wait()

@@ -66,6 +66,18 @@ def matvec(lib):
     return lambda: a @ v
 
 
+@workloads
+def angle(lib):
+    x, y = lib.noise(1), lib.noise(2)
+    return lambda: lib.xp.arctan2(y, x)
+
+
+@workloads
+def log_base(lib):
+    x, divisor = lib.noise(1), np.float32(np.log(3))
+    return lambda: lib.xp.log(x + 1) / divisor
+
+
 def skewed(x):
     for _ in range(3):
         x = x * x

@@ -31,10 +31,10 @@ static struct lcl_bins make_bins(lua_State *L, struct lcl_queue *queue, enum lcl
                                  size_t count, double low, double high) {
     bool real = lcl_is_float(type);
     size_t size = lcl_dtype_size(type);
-    struct lcl_shape shape = lcl_line(count);
+    struct lcl_shape shape = lcl_line(count + 1);
     struct lcl_view edges = lcl_new_view(L, queue, type, &shape);
     struct lcl_bins bins = {.edges = edges.block};
-    char *table = lcl_scratch(L, count, size);
+    char *table = lcl_scratch(L, count + 1, size);
     double step = (high - low) / (double)count, previous = -INFINITY;
     for (size_t i = 0; i <= count; i++) {
         double exact = i == count ? high : (double)i * step + low, edge = fitted(type, exact);
@@ -43,13 +43,12 @@ static struct lcl_bins make_bins(lua_State *L, struct lcl_queue *queue, enum lcl
             lcl_error(L, "%s cannot hold the distinct edges of %zu bins from %.17g to %.17g",
                       lcl_dtype_name(real ? type : LCL_DOUBLE), count, low, high);
         previous = exact;
-        if (i == count || (!real && edge >= lcl_end_of(type))) continue;
         memcpy(table + i * size, &(uint64_t){bits_of(L, type, edge)}, size);
-        bins.reached++;
+        bins.reached += i < count && (real || edge < lcl_end_of(type));
     }
     double least = fitted(type, low), greatest = real ? high : floor(high);
     if (!real && greatest < least) bins.reached = 0;
-    lcl_upload(L, &(struct lcl_route){.queue = queue}, edges.block, 0, table, count * size);
+    lcl_upload(L, &(struct lcl_route){.queue = queue}, edges.block, 0, table, (count + 1) * size);
     bins.low = bits_of(L, type, least);
     bins.high = bits_of(L, type, greatest);
     bins.scale = bits_of(L, real ? type : LCL_FLOAT, 1 / step);

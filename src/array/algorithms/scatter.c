@@ -162,6 +162,11 @@ static void add_serially(struct scatter *scatter) {
         update_serially(scatter, update);
         return;
     }
+    /* Doubles take the room of floats and their carries, and half the time. */
+    if (type == LCL_FLOAT && scatter->job.route.queue->device->has_double) {
+        type = LCL_DOUBLE;
+        scatter->carrying = false;
+    }
     build(scatter, lcl_scatter_serial_cl, type, update);
     run_and_merge(scatter, items, 1, type, items);
 }
