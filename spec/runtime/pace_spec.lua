@@ -9,11 +9,14 @@ local function most_pending(quirks, warming)
     local cl = require "opencl"
     local slow, buffer = cl.program_file "spec/support/common.cl".kernels.slow_store, cl.buffer("int", 1)
     local function seconds(rounds)
-      local started = cl.clock()
-      slow:run(1, buffer, rounds, 1)
-      return cl.clock() - started
+      local least = math.huge
+      for _ = 1, 3 do
+        local started = cl.clock()
+        slow:run(1, buffer, rounds, 1)
+        least = math.min(least, cl.clock() - started)
+      end
+      return least
     end
-    seconds(1)
     local rounds = 1000
     while seconds(rounds) < 0.01 do rounds = 2 * rounds end
     rounds = math.floor(rounds * 0.05 / seconds(rounds))

@@ -17,7 +17,8 @@
     "$T q = rint(($a - m) / $b), off = rint((fma(-q, $b, $a) - m) / $b);"                          \
     "off = fabs(off) < ($T)INFINITY ? off : ($T)0;"                                                \
     "q += " OPPOSITE_SIGNS " ? off - ($T)1 : off;"                                                 \
-    "$r = $b == ($T)0 ? $a / $b : q == ($T)0 ? copysign(($T)0, $a / $b) : q;"
+    "$T sign = copysign(($T)1, $b);"                                                               \
+    "$r = $b == ($T)0 ? $a * sign * ($T)INFINITY : q == ($T)0 ? copysign(q, $a) * sign : q;"
 #define SIGNED_FLOOR_DIVIDE                                                                        \
     SAFE_DIVISOR "$T q = $a / d, m = $a - q * d;"                                                  \
                  "$r = $b == ($T)0 ? ($T)0 : $b == ($T)-1 ? " NEGATED " : " OPPOSITE_SIGNS         \

@@ -20,8 +20,13 @@ struct scatter {
     struct lcl_shape picked; /* that the values are broadcast to */
     struct lcl_view target;  /* packed */
     size_t count, inner, rows;
-    bool carrying; /* it adds floats */
+    bool adding;
 };
+
+/* Whether sums of this type need carries. */
+static bool carries_in(const struct scatter *scatter, enum lcl_scalar type) {
+    return scatter->adding && lcl_is_float(type) && type == scatter->target.type;
+}
 
 /* Sums wrap only if they are unsigned. */
 static enum lcl_scalar without_sign(enum lcl_scalar type) {
@@ -44,7 +49,8 @@ static void build(struct scatter *scatter, const char *variant, enum lcl_scalar 
     job->plan.wide |=
         (size_t)scatter->target.layout.offset + scatter->rows * scatter->inner >= LCL_WIDE_FROM;
     lcl_job_define(job, "COUNTING", scatter->bins != NULL);
-    lcl_job_define(job, "CARRYING", scatter->carrying);
+    lcl_job_define(job, "FLOATING", lcl_is_float(type));
+    lcl_job_define(job, "CARRYING", carries_in(scatter, type));
     lcl_job_define(job, "FLAT", scatter->inner == 1);
     lcl_job_define(job, "BOOLEAN", scatter->target.type == LCL_BOOL);
     lcl_job_define_text(job, "STORED", lcl_c_name(without_sign(scatter->target.type)));
@@ -112,7 +118,7 @@ static void run(struct scatter *scatter, size_t groups, size_t group, bool atomi
     enum { FEW = 16, SPARSE = 64 };
     struct lcl_job *job = &scatter->job;
     const struct lcl_view *target = &scatter->target;
-    if (!scatter->carrying || scatter->count <= FEW) {
+    if (!carries_in(scatter, target->type) || scatter->count <= FEW) {
         launch(scatter, groups, group, target, 0, NULL);
     } else if (scatter->count < scatter->rows / SPARSE) {
         struct lcl_block *carries =
@@ -134,7 +140,8 @@ static void run_and_merge(struct scatter *scatter, size_t groups, size_t group,
     size_t size = scatter->rows * scatter->inner, element = lcl_dtype_size(type);
     size_t pitch = (lcl_round_up(size * element, PADDING) + PADDING) / element;
     struct lcl_view sums = zeros(job, type, copies * pitch);
-    struct lcl_block *carries = scatter->carrying ? zeros(job, type, copies * pitch).block : NULL;
+    struct lcl_block *carries =
+        carries_in(scatter, type) ? zeros(job, type, copies * pitch).block : NULL;
     launch(scatter, groups, group, &sums, pitch, carries);
     if (scatter->values &&
         *(const cl_uint *)lcl_download(job->L, &job->route, sums.block,
@@ -154,6 +161,18 @@ static void update_serially(struct scatter *scatter, const char *update) {
     run(scatter, serial_items(scatter), 1, false);
 }
 
+/* In scratch, doubles take the room of floats and their carries, and far less time. */
+static bool may_widen(const struct scatter *scatter, size_t copies) {
+    const struct lcl_device *device = scatter->job.route.queue->device;
+    size_t bytes = scatter->rows * scatter->inner * sizeof(cl_double) + 2 * (size_t)PADDING;
+    return scatter->target.type == LCL_FLOAT && device->has_double &&
+           bytes <= device->max_allocation / copies;
+}
+
+static bool adds_doubles_atomically(const struct lcl_device *device) {
+    return lcl_has_extension(device, "cl_khr_int64_base_atomics");
+}
+
 static void add_serially(struct scatter *scatter) {
     enum lcl_scalar type = without_sign(scatter->target.type);
     const char *update = type == LCL_BOOL ? "|=" : "+=";
@@ -162,11 +181,7 @@ static void add_serially(struct scatter *scatter) {
         update_serially(scatter, update);
         return;
     }
-    /* Doubles take the room of floats and their carries, and half the time. */
-    if (type == LCL_FLOAT && scatter->job.route.queue->device->has_double) {
-        type = LCL_DOUBLE;
-        scatter->carrying = false;
-    }
+    if (may_widen(scatter, items)) type = LCL_DOUBLE;
     build(scatter, lcl_scatter_serial_cl, type, update);
     run_and_merge(scatter, items, 1, type, items);
 }
@@ -180,13 +195,20 @@ static void add_atomically(struct scatter *scatter) {
         MOST_COUNT = INT32_MAX
     };
     struct lcl_job *job = &scatter->job;
+    const struct lcl_device *device = job->route.queue->device;
     enum lcl_scalar stored = without_sign(scatter->target.type), type = stored;
     if (lcl_dtype_size(stored) < sizeof(cl_uint)) type = stored == LCL_BOOL ? LCL_ULONG : LCL_UINT;
     size_t total = scatter->count * scatter->inner;
-    size_t slot_size =
-        sizeof(cl_uint) +
-        (scatter->bins ? sizeof(cl_uint) : lcl_dtype_size(type) << scatter->carrying);
-    size_t slots = LCL_MIN(job->route.queue->device->local_bytes * 3 / 4 / slot_size, MOST_SLOTS);
+    bool many = scatter->values && total >= LARGE && scatter->rows <= scatter->count;
+    if (many && may_widen(scatter, 1) && adds_doubles_atomically(device)) type = LCL_DOUBLE;
+    bool merges = type != stored || (many && 8 * scatter->rows <= scatter->count);
+    if (!merges) check_keys(scatter);
+
+    size_t tally =
+        scatter->bins ? sizeof(cl_uint) : lcl_dtype_size(type) << carries_in(scatter, type);
+    size_t room = device->local_bytes * 3 / 4, slots = LCL_MIN(room / tally, MOST_SLOTS);
+    bool whole = scatter->rows * scatter->inner <= slots;
+    if (!whole) slots = LCL_MIN(room / (tally + sizeof(cl_uint)), MOST_SLOTS);
     bool ptx = job->tuning.quirks & LCL_TAKES_PTX;
     size_t group = ptx ? GROUP : job->tuning.group;
     size_t groups =
@@ -195,13 +217,10 @@ static void add_atomically(struct scatter *scatter) {
     size_t most = job->tuning.quirks & LCL_SHORT_LOOPS ? EACH_ITEM * group : MOST_COUNT;
     groups = LCL_MAX(groups, lcl_divide_up(total, most));
 
-    bool merges = type != stored ||
-                  (scatter->values && total >= LARGE && 8 * scatter->rows <= scatter->count);
-    if (!merges) check_keys(scatter);
     lcl_job_define(job, "SLOTS", (int64_t)slots);
+    lcl_job_define(job, "WHOLE", whole);
     lcl_job_define(job, "GROUP", (int64_t)group);
     lcl_job_define(job, "PTX", ptx);
-
     lcl_job_define(job, "BITS", 8 * (int64_t)lcl_dtype_size(type));
     build(scatter, lcl_scatter_add_cl, type, "+=");
     if (merges)
@@ -218,9 +237,8 @@ static void add(struct scatter *scatter) {
     bool few_narrow = lcl_dtype_size(type) < sizeof(cl_uint) &&
                       scatter->count < scatter->rows / LARGE &&
                       !(job->tuning.quirks & LCL_SHORT_LOOPS);
-    scatter->carrying = lcl_is_float(type);
-    bool lacks_atomics = type == LCL_DOUBLE &&
-                         !lcl_has_extension(job->route.queue->device, "cl_khr_int64_base_atomics");
+    scatter->adding = true;
+    bool lacks_atomics = type == LCL_DOUBLE && !adds_doubles_atomically(job->route.queue->device);
     lcl_require(job->L, job->route.queue->device,
                 !lacks_atomics || !(job->tuning.quirks & LCL_SHORT_LOOPS),
                 "adding doubles at indices");

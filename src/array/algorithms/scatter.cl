@@ -17,7 +17,7 @@
         index_t pitch KEY_PARAMS
 #define INNER (FLAT ? 1 : any_inner)
 
-#if CARRYING
+#if FLOATING
 // Once a float sum has outgrown its amounts, what each addition loses goes to a carry beside it.
 // The carries have the target's layout, and are added to it at the end.
 #define OUTGROWN(sum, amount) (fabs(sum) > 16 * fabs(amount))
@@ -26,7 +26,9 @@ INLINE A lost_in(A sum, A amount) {
     A lost = amount - ((sum + amount) - sum);
     return isfinite(lost) ? lost : 0;
 }
+#endif
 
+#if CARRYING
 #define ADD_ALONE(sum, has_carry, carry, amount)                                                   \
     do {                                                                                           \
         A old = sum, term = amount;                                                                \

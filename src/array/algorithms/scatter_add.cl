@@ -1,5 +1,5 @@
 // Adds with atomics, for GPUs. Atomics on one global address take turns, so a group first sums in a
-// table of SLOTS local slots. A small target fits whole. Otherwise a slot goes to the first place
+// table of SLOTS local slots. A small target fits WHOLE. Otherwise a slot goes to the first place
 // that asks for it, which favours the frequent ones, and the rest go straight to global memory.
 
 #define BATCH 4
@@ -11,7 +11,7 @@ typedef uint tally_t;
 typedef A tally_t;
 #endif
 
-#if CARRYING
+#if FLOATING
 #if BITS == 32
 typedef uint word_t;
 #define ATOMIC(operation) atomic_##operation
@@ -65,7 +65,7 @@ typedef union {
                             A amount) {                                                            \
         while (amount != 0) {                                                                      \
             A old = fetch_add_##space(sums + at, amount);                                          \
-            A lost = carrying && OUTGROWN(old, amount) ? lost_in(old, amount) : 0;                 \
+            A lost = CARRYING && carrying && OUTGROWN(old, amount) ? lost_in(old, amount) : 0;     \
             bool grown =                                                                           \
                 lost != 0 && fabs(fetch_add_##space(carries + at, lost)) * 4096 > fabs(old);       \
             amount = grown ? take_##space(carries + at) : 0;                                       \
@@ -105,14 +105,14 @@ INLINE void add_global(global A *sums, global A *unused, bool carrying, index_t 
 
 typedef struct {
     tally_t sums[SLOTS], carries[CARRYING ? SLOTS : 1];
-    uint places[SLOTS];
+    uint places[WHOLE ? 1 : SLOTS];
 } table_t;
 
 INLINE void add(global A *target, global A *carries, index_t size, local table_t *table,
                 index_t place, tally_t amount) {
     if (place >= size) return;
     uint slot = place;
-    if (size > SLOTS) {
+    if (!WHOLE) {
         slot = slot * 2654435761u / (UINT_MAX / SLOTS + 1);
         uint holder =
             place < VACANT ? atomic_cmpxchg(table->places + slot, VACANT, (uint)place) : 0;
@@ -132,7 +132,7 @@ kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void scatter(SCATTER_P
     for (uint slot = item; slot < SLOTS; slot += GROUP) {
         table.sums[slot] = 0;
         if (CARRYING) table.carries[slot] = 0;
-        table.places[slot] = size > SLOTS ? VACANT : slot;
+        if (!WHOLE) table.places[slot] = VACANT;
     }
     barrier(CLK_LOCAL_MEM_FENCE);
 
@@ -173,6 +173,7 @@ kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void scatter(SCATTER_P
     barrier(CLK_LOCAL_MEM_FENCE);
     for (uint slot = item; slot < SLOTS; slot += GROUP) {
         tally_t sum = table.sums[slot] + (CARRYING ? table.carries[slot] : 0);
-        if (sum != 0) add_global(target, CARRIES, CARRIES != 0, table.places[slot], sum);
+        index_t place = WHOLE ? slot : table.places[slot];
+        if (sum != 0) add_global(target, CARRIES, CARRIES != 0, place, sum);
     }
 }
