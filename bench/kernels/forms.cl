@@ -1,11 +1,9 @@
-/* A kernel for each kind of range and argument. Lua declares Body itself, from cl.struct. */
-#ifndef BODY_DECLARED
+/* A kernel for each kind of range and argument. */
 typedef struct {
     float4 position;
     float mass;
     int tag;
 } Body;
-#endif
 
 kernel void tile(float a, global float *y) {
     y[(get_global_id(1) - 1) * 8 + get_global_id(0) - 1] += a;

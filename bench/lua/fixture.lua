@@ -10,7 +10,7 @@ function fixture.path(name) return "bench/kernels/" .. name .. ".cl" end
 local built = {}
 
 function fixture.program(name)
-  local options = name == "forms" and {types = {fixture.Body}, defines = {BODY_DECLARED = 1}} or {}
+  local options = name == "forms" and {types = {fixture.Body}} or {}
   built[name] = built[name] or cl.program_file(fixture.path(name), options)
   return built[name]
 end
