@@ -28,7 +28,8 @@ describe("as accurate as sum #variants", function()
     local thirds = (array.range("int", 1, n) % 3 + 1):eval()
     for _, rows in ipairs{3, 1e5, 2e7} do
       local sums = array.zeros(type, rows):add_at(thirds, 0.1):slice{1, 3}
-      support.close(support.list(3, function() return n / 3 * tenth(type) end), sums:totable(), within)
+      support.close(support.list(3, function() return n / 3 * tenth(type) end), sums:totable(),
+        within)
     end
     local large = array.full(type, 2, 2 ^ 24):add_at(array.ones("int", 1000), 1)
     assert.same({2 ^ 24 + 1000, 2 ^ 24}, large:totable())

@@ -86,7 +86,8 @@ describe("element-wise work", function()
       {"x * x - x * x", function(a) return a * a - a * a end,
        function(a) return single(a * a) - single(a * a) end},
       {"%", modulo},
-      {"round", unary "round", function(a) return a == -2.5 and -2 or math.abs(a) < 1 and 0 or a end},
+      {"round", unary "round",
+        function(a) return a == -2.5 and -2 or math.abs(a) < 1 and 0 or a end},
       {"clamp", function(a) return a:clamp(-2, 2) end, function(a) return clamp(a, 2) end},
     })
   end)

@@ -108,16 +108,19 @@ describe("array.load", function()
 
   it("takes each of NumPy's spellings of a type", function()
     for type, spellings in pairs{
-      bool = "? |? bool bool_", char = "b int8 byte", uchar = "B uint8 ubyte", short = "<h int16 short",
+      bool = "? |? bool bool_", char = "b int8 byte", uchar = "B uint8 ubyte",
+      short = "<h int16 short",
       ushort = "=H uint16 ushort", int = "i int32 intc i04", uint = "I uint32 uintc",
-      long = "l q p n int int_ int64 long longlong intp", ulong = "L Q P N uint uint64 ulong ulonglong uintp",
+      long = "l q p n int int_ int64 long longlong intp",
+      ulong = "L Q P N uint uint64 ulong ulonglong uintp",
       float = "f single float32 ()f4", double = TYPES.double and "d |d float double float64",
     } do
       for spelling in (spellings or ""):gmatch "%S+" do
         assert.same({[spelling] = type}, {[spelling] = load(npy(header(spelling, "0,"))).type})
       end
     end
-    assert.same({258}, load(npy("{u'descr': u'>h', u'fortran_order': False, r'shape': (1,)}", "\1\2")):totable())
+    local prefixed = "{u'descr': u'>h', u'fortran_order': False, r'shape': (1,)}"
+    assert.same({258}, load(npy(prefixed, "\1\2")):totable())
     for _, spelling in ipairs{"<float64", "Float64", "", "?1", "e", "g", "i3", "ff"} do
       support.raises(function() load(npy(header(spelling, "0,"))) end, "not supported")
     end

@@ -23,8 +23,11 @@ describe("a negative integer beside ulong", function()
 end)
 
 describe("integers beside floats #exact", function()
-  local values = {math.mininteger, -(1 << 53) - 1, -3, 0, 2, 16777216, 16777217, 1700000001, (1 << 53) + 1, math.maxinteger}
-  local function each(fn, list) return support.list(#(list or values), function(i) return fn((list or values)[i]) end) end
+  local values = {math.mininteger, -(1 << 53) - 1, -3, 0, 2, 16777216, 16777217, 1700000001,
+    (1 << 53) + 1, math.maxinteger}
+  local function each(fn, list)
+    return support.list(#(list or values), function(i) return fn((list or values)[i]) end)
+  end
 
   it("compare exactly with a Lua float", function()
     local x = array.new("long", values)
@@ -32,8 +35,10 @@ describe("integers beside floats #exact", function()
       lt = function(a, b) return a < b end, ge = function(a, b) return a >= b end,
       le = function(a, b) return a <= b end, eq = function(a, b) return a == b end,
     } do
-      for _, k in ipairs{2.5, -2.5, 2.0, 16777216.5, 1700000000.5, 2 ^ 53, 2 ^ 63, -2 ^ 63, -1e30, math.huge, 0 / 0} do
-        assert.same({name, k == k and k, each(function(v) return test(v, k) end), each(function(v) return test(k, v) end)},
+      for _, k in ipairs{2.5, -2.5, 2.0, 16777216.5, 1700000000.5, 2 ^ 53, 2 ^ 63, -2 ^ 63, -1e30,
+        math.huge, 0 / 0} do
+        assert.same({name, k == k and k, each(function(v) return test(v, k) end),
+          each(function(v) return test(k, v) end)},
           {name, k == k and k, array[name](x, k):totable(), array[name](k, x):totable()})
       end
     end
@@ -42,17 +47,20 @@ describe("integers beside floats #exact", function()
   it("compare exactly with an array of float", function()
     local x = array.new("int", {16777217, 16777216, 0x7fffffff, -5})
     local y = array.new("float", {16777216, 16777216, 2 ^ 31, 0 / 0})
-    assert.same({{true, false, false, false}, {false, false, true, false}}, {x:gt(y):totable(), y:gt(x):totable()})
+    assert.same({{true, false, false, false}, {false, false, true, false}},
+      {x:gt(y):totable(), y:gt(x):totable()})
   end)
 
   it("are not rounded before a difference or a remainder", function()
     local times = {1700000001, 1700000063, 1699999990}
     local x = array.new("int", times)
-    support.close(each(function(t) return t - 1700000000.25 end, times), (x - 1700000000.25):totable())
+    support.close(each(function(t) return t - 1700000000.25 end, times),
+      (x - 1700000000.25):totable())
     support.close(each(function(t) return t % 6e1 end, times), (x:astype "long" % 6e1):totable())
     support.close(1700000018, x:mean(), 1e-12)
     support.close(math.sqrt((17 ^ 2 + 45 ^ 2 + 28 ^ 2) / 3), x:std())
-    assert.same({1700000001, 1700000002, 1700000004}, array.linspace("int", 1700000001, 1700000004, 3):totable())
+    assert.same({1700000001, 1700000002, 1700000004},
+      array.linspace("int", 1700000001, 1700000004, 3):totable())
   end)
 
   it("are binned exactly", function()
@@ -60,7 +68,8 @@ describe("integers beside floats #exact", function()
     assert.same({25, 25, 25, 25}, x:histogram(4, 1699999999.5, 1700000099.5):totable())
     assert.same({0, 1, 0, 1}, x:histogram(4, 1700000000.5, 1700000002):totable())
     assert.same({0, 0}, x:histogram(2, 1e10, 1e11):totable())
-    assert.same({0, 4, 6, 0}, array.new("long", {math.mininteger, -1, -1, -1, 0, 1, 2, 3, 4, math.maxinteger}):histogram(4, -2e19, 2e19):totable())
+    local wide = array.new("long", {math.mininteger, -1, -1, -1, 0, 1, 2, 3, 4, math.maxinteger})
+    assert.same({0, 4, 6, 0}, wide:histogram(4, -2e19, 2e19):totable())
   end)
 
   it("keep a number's value in array.map", function()
@@ -89,7 +98,8 @@ describe("array.map", function()
 
   it("takes names that are macros as its own, and leaves the macros to others", function()
     local d = array.new("int", {1, 1 << 30})
-    local x = array.map("float", "(d < INFINITY) + step * M_PI_F", {d = d, INFINITY = 1 << 30, step = 2, M_PI_F = 3})
+    local x = array.map("float", "(d < INFINITY) + step * M_PI_F",
+      {d = d, INFINITY = 1 << 30, step = 2, M_PI_F = 3})
     assert.same({7, 6}, x:totable())
     assert.same({math.huge, math.huge}, array.map("float", "x * INFINITY", {x = x}):totable())
   end)
@@ -99,7 +109,8 @@ describe("without fp64", function()
   it("integers are as exact", function()
     support.layer()
     support.needs "fp64"
-    local result = support.run_file(arg[0], {args = {"--tags=exact", "spec/array/numbers_spec.lua"}, env = {TEST_POSE = "no_fp64"}})
+    local result = support.run_file(arg[0],
+      {args = {"--tags=exact", "spec/array/numbers_spec.lua"}, env = {TEST_POSE = "no_fp64"}})
     assert.matches("%f[%d]5 passed, 0 failed", result.stdout .. result.stderr)
   end)
 end)
@@ -108,7 +119,8 @@ describe("float floor division", function()
   it("is exact for quotients that a float only just holds", function()
     local random = support.random(5)
     local b = array.new("float", support.list(500, function() return 1 + random() end))
-    local a = (b * array.new("float", support.list(500, function() return random(1 << 22, (1 << 24) - 9) * random.pick{1, -1} end))):eval()
+    local function quotient() return random(1 << 22, (1 << 24) - 9) * random.pick{1, -1} end
+    local a = (b * array.new("float", support.list(500, quotient))):eval()
     local as, bs = a:totable(), b:totable()
     assert.same(support.list(500, function(i) return as[i] // bs[i] end), (a // b):totable())
   end)

@@ -31,7 +31,9 @@ describe("where groups start in order", function()
   it("a sort goes by radix, and is stable", function()
     local values = numbers(30011, -20000, 20000)
     local order = support.list(#values, function(i) return i end)
-    table.sort(order, function(a, b) return values[a] < values[b] or values[a] == values[b] and a < b end)
+    table.sort(order, function(a, b)
+      return values[a] < values[b] or values[a] == values[b] and a < b
+    end)
     local x = array.new("short", values)
     -- One launch clears, one counts, and there is one for each byte.
     assert.same({4, order}, {launches(function() return x:argsort() end)})

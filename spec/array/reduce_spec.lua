@@ -70,7 +70,8 @@ describe("reductions", function()
   it("fold one-byte types along an axis", function()
     local x = array.new("char", {{3, -9, 4}, {-7, -2, 8}})
     assert.same({{3, -2, 8}, {-9, -7}, {3, -2, 8}, {true, true}},
-      {x:max(1):totable(), x:min(2):totable(), x:reduce("max(a, b)", -128, 1):totable(), x:gt(0):any(2):totable()})
+      {x:max(1):totable(), x:min(2):totable(), x:reduce("max(a, b)", -128, 1):totable(),
+        x:gt(0):any(2):totable()})
   end)
 
   it("give identities for empty arrays, where there are any", function()

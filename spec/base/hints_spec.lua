@@ -3,14 +3,16 @@ local array = require "opencl.array"
 local support = require "spec.support"
 
 local function hint(object, key)
-  return support.raises(function() return object[key] end, "has no field"):match "has no field '.-'; (.*)"
+  local message = support.raises(function() return object[key] end, "has no field")
+  return message:match "has no field '.-'; (.*)"
 end
 
 describe("the hint for a missing name", function()
   it("knows NumPy's and PyOpenCL's names", function()
     local x, buffer = array.new("int", {1}), cl.buffer("int", 1)
     assert.same({"use :transpose()", "use :reshape{-1}", "use .type", "use :clamp", "use :asin"},
-      {hint(x, "T"), hint(x, "flatten"), hint(x, "dtype"), hint(array, "clip"), hint(array, "arcsin")})
+      {hint(x, "T"), hint(x, "flatten"), hint(x, "dtype"), hint(array, "clip"),
+        hint(array, "arcsin")})
     assert.same({"use .byte_size", "use .devices", "use cl.buffer(type, data)"},
       {hint(buffer, "nbytes"), hint(cl.platforms()[1], "get_devices"), hint(cl, "Buffer")})
     assert.matches("array.range", hint(array, "arange"))
@@ -30,7 +32,8 @@ describe("the hint for a missing name", function()
 
   it("is silent in doubt", function()
     local x = array.new("int", {1})
-    for key in ("k det inv norm real imag diff sinc roll pad median cumprod nansum tile outer"):gmatch "%a+" do
+    local keys = "k det inv norm real imag diff sinc roll pad median cumprod nansum tile outer"
+    for key in keys:gmatch "%a+" do
       assert.same({}, {[key] = hint(x, key)})
     end
     assert.is_nil(hint(support.common().saxpy.program, "k"))
@@ -45,7 +48,8 @@ describe("the hint for a missing name", function()
     for _, module in ipairs{cl, array} do
       for name in pairs(module) do members[name] = true end
     end
-    local code = table.concat(require "spec.docs.listing" "find src -name '*.c' -exec cat {} +", "\n")
+    local lines = require "spec.docs.listing" "find src -name '*.c' -exec cat {} +"
+    local code = table.concat(lines, "\n")
     for rows in code:gmatch "struct lcl_hint [%w_]+%[%] = (%b{})" do
       for name in rows:gsub("kernels%.name", "kernels"):gmatch "[.:](%a[%w_]*)" do
         assert(members[name], name)

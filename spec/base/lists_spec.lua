@@ -53,9 +53,12 @@ describe("a list with a hole, or an entry at 0,", function()
     for _ = 1, 3000 do
       local length = random.pick{random(40), random(300), (1 << random(4, 10)) + random(-2, 20)}
       local keys = support.list(length, function(i) return i end)
-      local stray = random(3) > 1 and random.pick{0, -1, 1.5, length + random(2, 9), random(2, 9) * length + 2}
+      local stray = random(3) > 1
+        and random.pick{0, -1, 1.5, length + random(2, 9), random(2, 9) * length + 2}
       if stray then table.insert(keys, random.pick{1, random(length), length + 1}, stray) end
-      for _ = 1, random(0, 1) * random(5) do table.insert(keys, random(#keys), "name" .. random(99)) end
+      for _ = 1, random(0, 1) * random(5) do
+        table.insert(keys, random(#keys), "name" .. random(99))
+      end
       local list, order = {}, random(3)
       for i = 1, #keys do
         if order == 3 then
@@ -72,11 +75,13 @@ describe("a list with a hole, or an entry at 0,", function()
   it("includes one that table.pack counted, and one with only names", function()
     raises(function() cl.host("int", table.pack(1, 2, nil)) end, "item 3 of 3")
     raises(function() array.new("float", {x = 1}) end, '"x"')
-    assert.same({{1, 2}, {}}, {cl.host("int", table.pack(1, 2)):totable(), cl.host("int", table.pack()):totable()})
+    assert.same({{1, 2}, {}}, {cl.host("int", table.pack(1, 2)):totable(),
+      cl.host("int", table.pack()):totable()})
   end)
 
   it("leaves a table with its own length to say what it holds", function()
-    local sparse = setmetatable({[3] = 7}, {__len = function() return 3 end, __index = function() return 0 end})
+    local sparse = setmetatable({[3] = 7},
+      {__len = function() return 3 end, __index = function() return 0 end})
     assert.same({0, 0, 7}, cl.host("int", sparse):totable())
   end)
 end)

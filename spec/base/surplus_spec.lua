@@ -15,7 +15,9 @@ local function arities()
     for _, entry in ipairs(section) do
       if entry.kind == "class" then
         own[entry.name], parents[entry.name] = own[entry.name] or {}, entry.parents
-        for _, field in ipairs(entry.fields) do own[entry.name][field.name] = aliases[field.type] end
+        for _, field in ipairs(entry.fields) do
+          own[entry.name][field.name] = aliases[field.type]
+        end
       elseif entry.kind == "function" then
         local last = entry.parameters[#entry.parameters]
         own[entry.owner][entry.name] = last and last.name == "..." and math.huge
@@ -93,9 +95,11 @@ describe("an argument too many", function()
       function() cl.use(cl.current_queue(), print) end,
       function() cl.clock(1) end,
     } do
-      assert.matches("surplus_spec.lua:" .. debug.getinfo(mistake).linedefined .. ":", raises(mistake))
+      assert.matches("surplus_spec.lua:" .. debug.getinfo(mistake).linedefined .. ":",
+        raises(mistake))
     end
-    raises(function() x:assign(0, 1) end, "array.assign: too many arguments: it takes at most 1, and got 2")
+    raises(function() x:assign(0, 1) end,
+      "array.assign: too many arguments: it takes at most 1, and got 2")
     assert.same({{1, -2, 3}, {1, 2, 3}}, {x:totable(), host:totable()})
   end)
 

@@ -26,7 +26,9 @@ describe("a metamethod that makes the same call again", function()
       local x = require "opencl.array".new("int", {1, 2, 3})
       for _, name in ipairs{"put", "add_at", "take", "filter", "assign", "sum", "sort"} do
         local endless = {}
-        local function again() x[name](x, endless, (name == "put" or name == "add_at") and 1 or nil) end
+        local function again()
+          x[name](x, endless, (name == "put" or name == "add_at") and 1 or nil)
+        end
         setmetatable(endless, {__len = again, __index = again})
         assert(select(2, pcall(again)):find "stack overflow")
       end]])

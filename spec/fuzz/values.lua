@@ -88,6 +88,7 @@ right.side = one_of("host", "device")
 right.extension = one_of("cl_khr_fp64", "")
 right.axis = one_of(1, 1, 1, 2, -1)
 right.member = one_of("name", "context", "release", "sizes", "upper", 1)
+right.field = one_of("a", "b", 1, 2)
 right.kernel_name = one_of("none", "plain", "mixed", "look", "pair")
 right.size = some(right.few)
 right.plane = function() return list_of(2, right.few) end
@@ -109,7 +110,7 @@ function right.position(self)
   return random(math.max(length_of(self), 1)) * pick{1, 1, 1, -1}
 end
 
-function right.element(self)
+function right.item(self)
   local type_name = field(self, "type", "int")
   if type(type_name) ~= "string" then return {a = 1, b = {2, 3}} end
   local width = type_name:match "^%a+(%d)$"
@@ -117,7 +118,7 @@ function right.element(self)
 end
 
 function right.items(self)
-  return list_of(math.min(length_of(self), right.count()), right.element, self)
+  return list_of(math.min(length_of(self), right.count()), right.item, self)
 end
 
 function right.bytes()
@@ -153,6 +154,7 @@ local makers = {
   struct = function() return cl.struct("Pair", {{"a", "int"}, {"b", "float", 2}}) end,
   buffer = function() return cl.buffer(right.scalar(), right.length()) end,
   host = function() return cl.host(right.scalar(), right.length()) end,
+  element = function() return cl.host(right.struct(), 2)[random(2)] end,
   image = function() return cl.image{size = right.plane()} end,
   sampler = cl.sampler,
   pipe = function() return cl.pipe("int", 4) end,
@@ -217,7 +219,7 @@ function values.arguments_for(kernel)
   for i, parameter in ipairs(field(kernel, "params", {})) do
     local make = parameter.type == "image2d_t" and right.image
       or parameter.type == "sampler_t" and right.sampler
-      or parameter.address == "private" and right.element
+      or parameter.address == "private" and right.item
       or parameter.address == "local" and right.count
       or pick{right.buffer, right.buffer, right.array, right.svm, one_of(cl.null)}
     arguments[i] = make(parameter.type == "Pair" and {type = true} or parameter) or false

@@ -27,7 +27,8 @@ describe("a struct that the source declares", function()
     local swapped = cl.struct("Step", {GRAVITY, DT})
     collectgarbage()
     assert.equal(0.5, result(kernels.k, VALUE))
-    raises(function() result(kernels.first, cl.buffer(swapped, {VALUE})) end, "'gravity'", "offset 0")
+    raises(function() result(kernels.first, cl.buffer(swapped, {VALUE})) end, "'gravity'",
+      "offset 0")
     assert.equal(0.5, result(kernels.first, cl.buffer(cl.struct("Step", {DT, GRAVITY}), {VALUE})))
   end)
 
@@ -63,7 +64,9 @@ describe("a struct that the source declares", function()
   it("may hold bools, enums, arrays of arrays and names that are macros", function()
     local k = cl.program[[
       typedef enum { OFF, ON } mode;
-      typedef struct { bool on, off; mode m; float grid[2][2]; float step; union { int i; } u; } Mixed;
+      typedef struct {
+        bool on, off; mode m; float grid[2][2]; float step; union { int i; } u;
+      } Mixed;
       kernel void k(global float *o, global Mixed *p) {
         *o = p->on * 1000 + p->off * 100 + p->m * 10 + p->grid[1][0] + p->step;
       }
@@ -126,7 +129,8 @@ describe("a parameter's type", function()
         room[1][2][1] = x[1][0];
         *o = room[1][2][1];
       }
-      kernel void halves(global float *o, global const small *x) { *o = vload_half(1, x); }]].kernels
+      kernel void halves(global float *o, global const small *x) { *o = vload_half(1, x); }
+    ]].kernels
     assert.same({2, 1, 3, 1.5}, {
       result(kernels.flags, array.new("bool", {false, true})),
       result(kernels.flags, cl.buffer("bool", {true, false})),
@@ -150,7 +154,8 @@ end)
 
 describe("the option headers", function()
   local headers = {
-    ["twice.h"] = '\xEF\xBB\xBF#pragma once\r\n#include "lib/real.h"\r\nreal twice(real x) { return 2 * x; }',
+    ["twice.h"] = '\xEF\xBB\xBF#pragma once\r\n#include "lib/real.h"\r\n'
+      .. 'real twice(real x) { return 2 * x; }',
     ["lib/real.h"] = "typedef float real;",
     ["empty.h"] = "",
   }

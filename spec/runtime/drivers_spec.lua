@@ -11,7 +11,8 @@ end
 describe("the default device", function()
   it("is one that works", function()
     needs_pocl()
-    for pose, outcome in pairs{first_old = "older than OpenCL 1.2", first_unavailable = "not available",
+    for pose, outcome in pairs{first_old = "older than OpenCL 1.2",
+      first_unavailable = "not available",
                                first_no_compiler = "context"} do
       assert.matches("^true\n.*" .. outcome, support.output([[
         local cl = require "opencl"
@@ -38,7 +39,8 @@ describe("a driver's quirks", function()
   local function with(words)
     return support.output([[
       local ok, device = pcall(require "opencl".current_device)
-      print(ok and tostring(device.quirks.short_fills) or device)]], {env = {LUA_OPENCL_QUIRKS = words}})
+      print(ok and tostring(device.quirks.short_fills) or device)]],
+      {env = {LUA_OPENCL_QUIRKS = words}})
   end
 
   it("can be added and taken away by name", function()
@@ -79,7 +81,9 @@ end)
 
 describe("a plain command that fails", function()
   it("is reported by the read of what it was to write", function()
-    if cl.current_device().quirks.failures_spread then pending "the layer's failures do not spread" end
+    if cl.current_device().quirks.failures_spread then
+      pending "the layer's failures do not spread"
+    end
     local layer, buffer = support.layer(), cl.buffer("int", 1)
     local queue = cl.queue()
     cl.finish()

@@ -7,7 +7,8 @@ local function most_pending(quirks, warming)
   if cl.current_device().quirks.short_loops then pending "no kernel is slow enough there" end
   return tonumber(support.output([[
     local cl = require "opencl"
-    local slow, buffer = cl.program_file "spec/support/common.cl".kernels.slow_store, cl.buffer("int", 1)
+    local slow = cl.program_file "spec/support/common.cl".kernels.slow_store
+    local buffer = cl.buffer("int", 1)
     local function seconds(rounds)
       local least = math.huge
       for _ = 1, 3 do

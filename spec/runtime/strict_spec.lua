@@ -10,7 +10,8 @@ local PRELUDE = [[
 local function on_strict_driver(expected, source)
   return function()
     support.layer()
-    assert.equal(expected .. "\nnil", support.output(PRELUDE .. source .. "\nprint(layer.misuse())"))
+    assert.equal(expected .. "\nnil",
+      support.output(PRELUDE .. source .. "\nprint(layer.misuse())"))
   end
 end
 
@@ -45,7 +46,8 @@ describe("on a strict driver", function()
     show(kept)]]))
 
   it("a launch never has a buffer beside its sub-buffer", on_strict_driver("4", [[
-    local copy = cl.program "kernel void k(global const int *a, global int *b) { *b = *a + 1; }".kernels.k
+    local copy = cl.program "kernel void k(global const int *a, global int *b) { *b = *a + 1; }"
+      .kernels.k
     local buffer = cl.buffer("int", 2048)
     local front, back = buffer:sub(1, 1024), buffer:sub(1025)
     front:fill(2)
@@ -54,7 +56,8 @@ describe("on a strict driver", function()
     show(buffer:sub(1, 1))]]))
 
   it("a kernel may read a buffer of any access without saying const", on_strict_driver("3", [[
-    local add = cl.program "kernel void k(global int *a, global const int *b) { a[1] = *a + *b; }".kernels.k
+    local add = cl.program "kernel void k(global int *a, global const int *b) { a[1] = *a + *b; }"
+      .kernels.k
     local copy = cl.program "kernel void k(global int *a, global int *b) { *b = *a; }".kernels.k
     local out = cl.buffer("int", 2, {access = "w"})
     copy(1, cl.buffer("int", {1}, {access = "r"}), out)
@@ -72,7 +75,8 @@ describe("a buffer", function()
       kernel void counting(global const int *a, global int *b) { ++*b; }]].kernels
     local buffer = cl.buffer("int", 2, {access = "r"})
     for _, kernel in pairs(kernels) do
-      support.raises(function() kernel(1, cl.null, buffer:sub(1, 1)) end, "argument 2", "writes", '"r"')
+      support.raises(function() kernel(1, cl.null, buffer:sub(1, 1)) end, "argument 2", "writes",
+        '"r"')
     end
     assert.same({0, 0}, buffer:read())
   end)

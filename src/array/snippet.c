@@ -70,7 +70,8 @@ static struct lcl_snippet *new_snippet(lua_State *L, const char *expression, enu
     snippet->hiding = lcl_ref(lcl_text_new(L));
     snippet->restoring = lcl_ref(lcl_text_new(L));
     ADD(L, snippet->expression, expression);
-    struct lcl_text *function = snippet->function = lcl_ref(lcl_text_new(L));
+    struct lcl_text *function = lcl_text_new(L);
+    snippet->function = lcl_ref(function);
     for (unsigned i = 0; i < count; i++) {
         ADD(L, function, i ? ", " : "(", lcl_c_name(types[i]), " ", names[i]);
         ADD(L, snippet->hiding, "#pragma push_macro(\"", names[i], "\")\n#undef ", names[i], "\n");

@@ -48,7 +48,7 @@ function cl.load_program(binary, options) end
 ---@class opencl.SourceOptions: opencl.BuildOptions
 ---@field defines? table<string,string|number|boolean> Macros. `true` is 1, and `false` undefined
 ---@field includes? string|string[] Folders for `#include`
----@field types? opencl.Struct|opencl.Struct[] Declared before the source, or checked against its own
+---@field types? opencl.Struct|opencl.Struct[] Declared first, or checked against the source's
 ---@field headers? table<string,string> Files for `#include`, by name
 
 ---@class opencl.Program: opencl.Handle
@@ -76,7 +76,7 @@ function program:binary() end
 ---@field group? integer|integer[] The size of a work-group; by default the driver's choice
 ---@field offset? integer|integer[] Added to `get_global_id`
 ---@field pad? boolean Rounds the range up to whole groups, which it must otherwise be
----@field uses? opencl.Buffer|opencl.Buffer[] Shared virtual memory to track, as if its address had been read
+---@field uses? opencl.Buffer|opencl.Buffer[] Shared virtual memory that it reaches by address
 ---@field [integer] number
 
 ---`kernel(range, ...)` checks the arguments and queues a launch.
