@@ -19,7 +19,7 @@ static bool is_slip(const char *typed, const char *name) {
     size_t typed_size = strlen(typed), size = strlen(name);
     for (; *typed && tolower((unsigned char)*typed) == *name; name++) typed++;
     if (!*typed && !*name) return true;
-    if (*typed && typed[0] == name[1] && typed[1] == name[0] && size > 2 &&
+    if (*typed && *name && typed[0] == name[1] && typed[1] == name[0] && size > 2 &&
         strcasecmp(typed + 2, name + 2) == 0)
         return true;
     if (LCL_MAX(typed_size, size) <= SHORT) return false;
