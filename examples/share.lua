@@ -23,7 +23,7 @@ local workers = {}
 for i, device in ipairs(cl.devices()) do
   local context = cl.context(device, {profiling = true})
   local kernel = cl.program(SOURCE, {context = context}).kernels.count_primes
-  workers[i] = {name = device.name, context = context, kernel = kernel, size = SMALLEST, done = 0,
+  workers[i] = {device = device, context = context, kernel = kernel, size = SMALLEST, done = 0,
     group = math.min(64, kernel.work_group_size)}
 end
 if #workers == 0 then cl.device() end -- raises, and says what to install
@@ -46,6 +46,7 @@ local function finish_piece(piece)
   local worker = piece.worker
   primes = primes + piece.result[1] -- waits for the read
   checked, worker.done = checked + piece.size, worker.done + piece.size
+  if worker.device.quirks.fake_times then return end -- its pieces keep their size
   local growth = math.min(4, PIECE_SECONDS / piece.launch.profile.seconds)
   worker.size = math.max(SMALLEST, math.min(LARGEST, math.floor(piece.size * growth)))
 end
@@ -73,5 +74,5 @@ io.stderr:write "\n"
 
 print(("%d primes up to %d, in %.2f s"):format(primes, limit, cl.clock() - started))
 for i, worker in ipairs(workers) do
-  print(("%5.1f%% on device %d, %s"):format(100 * worker.done / limit, i, worker.name))
+  print(("%5.1f%% on device %d, %s"):format(100 * worker.done / limit, i, worker.device.name))
 end

@@ -119,7 +119,7 @@ describe("element-wise work", function()
     })
   end)
 
-  -- The values put tiny angles beside huge ones, which PoCL 3.1's vector functions mix up.
+  -- The values put tiny angles beside huge ones, which PoCL's vector functions mix up.
   it("has the functions of analysis", function()
     check("float", FLOATS, single, 2e-6, {
       {"/", function(a, b) return a:clamp(-1e9, 1e9) / b:clamp(-1e9, 1e9) end,

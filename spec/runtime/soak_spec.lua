@@ -45,7 +45,7 @@ describe("memory stays flat over", function()
   soak("launches from a producer that outruns the device", 20000, 1000000,
     "kernels.slow_store(1, buffer, 20000, i)")
   soak("uploads from a producer that outruns the device", 8000, 40000,
-    "kernels.slow_store(1, buffer, 100000, i) buffer:write(('abcd'):rep(#buffer))")
+    "kernels.slow_store(1, buffer, 100000, i) buffer:write(('abcd'):rep(#buffer))", 128)
   soak("dropped 4 MB buffers, with 16 kept", 400, 2000,
     "_ENV[i % 16] = cl.buffer('float', 1 << 20) _ENV[i % 16]:fill(1)", 256)
   soak("builds of one source", 100, 5000,

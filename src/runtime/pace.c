@@ -102,10 +102,12 @@ void lcl_keep_pace(lua_State *L, struct lcl_queue *queue) {
     if (open && (open->commands >= FENCE_COMMANDS || open->held_bytes >= FENCE_BYTES ||
                  open->seconds >= FENCE_SECONDS))
         lcl_fence_launch(L, open);
-    if (queue->unpolled >= POLL_EVERY) poll(queue);
+    /* The next fence is timed from the last that retired, so it must not be done already. */
+    if (queue->unpolled >= POLL_EVERY || queue->retired_seconds > 0) poll(queue);
     while (queue->pending.next != queue->pending.previous) {
         struct lcl_fence *oldest = lcl_fence_at(queue->pending.next);
         if (oldest->blockers || !is_far_ahead(queue, oldest)) return;
         lcl_fence_await(L, oldest);
+        poll(queue);
     }
 }
