@@ -10,7 +10,6 @@
 #include <math.h>
 
 enum {
-    POLL_EVERY = 16,
     /* An open fence is sealed at either size, so that there is something to wait for... */
     FENCE_COMMANDS = 256,
     FENCE_BYTES = 32 << 20,
@@ -55,7 +54,7 @@ void lcl_pace_queued(const struct lcl_command *command) {
     if (*cost <= 0) *cost = -LCL_MIN(FACTOR * seconds, 2 * BACKLOG_SECONDS);
     fence->seconds += seconds;
     queue->backlog_seconds += seconds;
-    fence->commands++, queue->backlog++, queue->unpolled++;
+    fence->commands++, queue->backlog++;
 }
 
 /* Fences that are seen together share the time since the first could start. The last command of
@@ -80,10 +79,12 @@ void lcl_pace_retired(struct lcl_queue *queue, const struct lcl_fence *fence) {
 /* A kernel's time may depend on its arguments, so one that is overdue counts as unknown again. */
 static void poll(struct lcl_queue *queue) {
     lcl_poll_queue(queue);
+    double now = lcl_clock();
+    queue->next_poll = now + GRACE_SECONDS;
     if (lcl_link_empty(&queue->pending) || queue->retired_seconds > 0) return;
     const struct lcl_fence *oldest = lcl_fence_at(queue->pending.next);
     if (!oldest->event || oldest->blockers) return;
-    if (lcl_clock() - queue->started <= FACTOR * oldest->seconds + GRACE_SECONDS) return;
+    if (now - queue->started <= FACTOR * oldest->seconds + GRACE_SECONDS) return;
     /* Some drivers start nothing until they are told to. */
     lcl_queue_flush(queue);
     if (*oldest->last_kind > 0 && *oldest->last_kind < FENCE_SECONDS) *oldest->last_kind = 0;
@@ -103,7 +104,8 @@ void lcl_keep_pace(lua_State *L, struct lcl_queue *queue) {
                  open->seconds >= FENCE_SECONDS))
         lcl_fence_launch(L, open);
     /* The next fence is timed from the last that retired, so it must not be done already. */
-    if (queue->unpolled >= POLL_EVERY || queue->retired_seconds > 0) poll(queue);
+    if (queue->backlog && (queue->retired_seconds > 0 || lcl_clock() > queue->next_poll))
+        poll(queue);
     while (queue->pending.next != queue->pending.previous) {
         struct lcl_fence *oldest = lcl_fence_at(queue->pending.next);
         if (oldest->blockers || !is_far_ahead(queue, oldest)) return;

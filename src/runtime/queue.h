@@ -24,10 +24,11 @@ struct lcl_queue {
     cl_int failure; /* of a command, until it is reported */
 
     /* Kept by pace.c. */
-    size_t backlog, held_bytes, unpolled; /* of the pending commands */
+    size_t backlog, held_bytes; /* of the pending commands */
     double backlog_seconds;
-    double started,
-        retired_at;        /* when the oldest of them could start, and the last was seen done */
+    double started;    /* when the oldest of them could start */
+    double retired_at; /* when the last was seen done */
+    double next_poll;
     float retired_seconds; /* expected of the fences retired since the last command */
 };
 
