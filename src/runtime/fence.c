@@ -89,7 +89,6 @@ struct lcl_status lcl_fence_ask(const struct lcl_fence *fence, cl_int *status) {
 /* With `finished`, they are known to be done, although a driver may be slow to mark their events.
  */
 static void poll_before(struct lcl_queue *queue, const struct lcl_fence *last, bool finished) {
-
     while (!lcl_link_empty(&queue->pending)) {
         struct lcl_fence *oldest = lcl_fence_at(queue->pending.next);
         cl_int status;
