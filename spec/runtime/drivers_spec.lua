@@ -51,7 +51,7 @@ describe("a driver's quirks", function()
   it("depend on its version", function()
     local device = cl.current_device()
     local old_pocl = device.platform.version:find "PoCL [1-6]%." ~= nil
-    assert.equal(old_pocl, device.quirks.wrong_vector_angles)
+    assert.equal(old_pocl, device.quirks.wrong_vector_powers)
   end)
 
   local function passes(env, ...)
