@@ -166,15 +166,23 @@ describe("the option headers", function()
     kernel void k(global real *o, real x) { *o = twice(x); }]]
 
   it("gives files to include, to cl.program and cl.compile", function()
+    support.needs "headers"
     assert.equal(5, result(cl.program(source, {headers = headers}).kernels.k, 2.5))
     assert.equal(5, result(cl.link{cl.compile(source, {headers = headers})}.kernels.k, 2.5))
   end)
 
   it("names a header and its line in a build error", function()
+    support.needs "headers"
     local problem = raises(function()
       cl.program('#include "bad.h"', {headers = {["bad.h"] = "\nconstant int x = missing;"}})
     end, "constant int x = missing;")
     assert.matches("%f[%w/]bad.h:2:", problem.log)
+  end)
+
+  it("is refused where the driver would ignore it", function()
+    assert.matches("does not support headers from memory", support.output([[
+      print(pcall(require "opencl".program, '#include "a.h"', {headers = {["a.h"] = ""}}))]],
+      {env = {LUA_OPENCL_QUIRKS = "ignores_headers"}}))
   end)
 
   it("refuses what is no name or no text", function()

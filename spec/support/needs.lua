@@ -26,6 +26,7 @@ local features = {
   out_of_order = function(device) return device.queue_properties.out_of_order end,
   warnings = function(device) return device.platform.name ~= "rusticl" end,
   timing = function(device) return not device.quirks.fake_times end,
+  headers = function(device) return not device.quirks.ignores_headers end,
   speed = is_native,
   threads = is_native,
 }

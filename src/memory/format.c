@@ -120,7 +120,6 @@ void lcl_require_images(lua_State *L, const struct lcl_context *context) {
     for (size_t i = 0; i < context->devices.count; i++) {
         struct lcl_device *device = context->devices.items[i];
         lcl_require(L, device, lcl_device_integer(L, device, CL_DEVICE_IMAGE_SUPPORT), "images");
-
         lcl_require(L, device,
                     !device->parent || !lcl_has_quirk(device, LCL_CRASHES_ON_SUB_DEVICE_IMAGES),
                     "images on a sub-device");

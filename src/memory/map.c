@@ -74,7 +74,6 @@ static void destroy(void *self) {
 static void submit_map(lua_State *L, const struct lcl_route *route, struct mapping *mapping) {
     struct lcl_block *block = mapping->device;
     size_t begin = mapping->range.begin, end = mapping->range.end;
-
     struct lcl_command command;
     lcl_command_begin(&command, route, "map");
     command.bytes = end - begin;

@@ -70,6 +70,10 @@ static void create(lua_State *L, struct lcl_program *program, const char *text) 
 static struct lcl_status compile_with_headers(lua_State *L, const struct lcl_program *program,
                                               const struct lcl_source *source) {
     cl_uint count = (cl_uint)source->headers.count;
+    if (count && (program->context->quirks & LCL_IGNORES_HEADERS))
+        lcl_error(
+            L,
+            "the driver does not support headers from memory; list their texts before the source");
     cl_program *headers = count ? lcl_scratch(L, count, sizeof(cl_program)) : NULL;
     const char **names = count ? lcl_scratch(L, count, sizeof *names) : NULL;
     for (cl_uint i = 0; i < count; i++) {

@@ -8,7 +8,6 @@ struct lcl_platform {
     struct lcl_object object;
     cl_platform_id handle;
     char *name;
-
     unsigned version; /* 120 for OpenCL 1.2 */
 };
 

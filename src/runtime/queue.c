@@ -58,7 +58,6 @@ void lcl_queue_replace(lua_State *L, struct lcl_queue *queue,
 }
 
 struct lcl_status lcl_queue_flush(struct lcl_queue *queue) {
-
     if (!queue->unflushed || (queue->blocked && lcl_has_quirk(queue->device, LCL_FLUSH_BLOCKS)))
         return (struct lcl_status){CL_SUCCESS, NULL};
     struct lcl_status status = LCL_TRY(clFlush, queue->driver->queue);

@@ -19,7 +19,8 @@ static const struct driver {
          LCL_WRONG_VECTOR_ANGLES},
     {POCL, "", 710, LCL_WRONG_DOUBLE_REMAINDERS | LCL_WRONG_VECTOR_POWERS},
     {POCL, "pocl-remote", 0,
-     LCL_HIDES_REQUIRED_GROUP | LCL_IGNORES_SUB_BUFFER_ORIGIN | LCL_IGNORES_HOST_PITCHES},
+     LCL_HIDES_REQUIRED_GROUP | LCL_IGNORES_SUB_BUFFER_ORIGIN | LCL_IGNORES_HOST_PITCHES |
+         LCL_IGNORES_HEADERS},
     {"Oclgrind", "", 0, LCL_BREAKS_MASKS | LCL_FLUSH_BLOCKS},
     {"rusticl", "", 0,
      LCL_LINK_NEEDS_ONE_VERSION | LCL_WRONG_BYTE_FOLDS | LCL_FINISH_RETURNS_EARLY |
@@ -51,6 +52,7 @@ const struct lcl_name lcl_quirk_names[] = {
     {"frees_busy_sub_buffers", LCL_FREES_BUSY_SUB_BUFFERS},
     {"ignores_sub_buffer_origin", LCL_IGNORES_SUB_BUFFER_ORIGIN},
     {"ignores_host_pitches", LCL_IGNORES_HOST_PITCHES},
+    {"ignores_headers", LCL_IGNORES_HEADERS},
     {"short_fills", LCL_SHORT_FILLS},
     {"keeps_svm_arguments", LCL_KEEPS_SVM_ARGUMENTS},
     {"fake_times", LCL_FAKE_TIMES},

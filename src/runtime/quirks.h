@@ -37,22 +37,24 @@ enum lcl_quirk {
     LCL_FREES_BUSY_SUB_BUFFERS = 1 << 15,
     LCL_IGNORES_SUB_BUFFER_ORIGIN = 1 << 16,
     LCL_IGNORES_HOST_PITCHES = 1 << 17,
+    /* Those given to clCompileProgram. */
+    LCL_IGNORES_HEADERS = 1 << 18,
     /* It counts them in 31 bits, and hangs or faults past that. */
-    LCL_SHORT_FILLS = 1 << 18,
+    LCL_SHORT_FILLS = 1 << 19,
     /* A parameter that has had an SVM pointer refuses a buffer. */
-    LCL_KEEPS_SVM_ARGUMENTS = 1 << 19,
+    LCL_KEEPS_SVM_ARGUMENTS = 1 << 20,
     /* Its profiling counters are constants. */
-    LCL_FAKE_TIMES = 1 << 20,
+    LCL_FAKE_TIMES = 1 << 21,
     /* tgamma of a large negative float is infinite, and lgamma of an infinity keeps its sign. */
-    LCL_WRONG_GAMMA_LIMITS = 1 << 21,
+    LCL_WRONG_GAMMA_LIMITS = 1 << 22,
 
     /* Not faults, but promises beyond OpenCL's. */
     /* Once a command fails, all later ones do, so few need an event. */
-    LCL_FAILURES_SPREAD = 1 << 22,
+    LCL_FAILURES_SPREAD = 1 << 23,
     /* And a started one makes progress, so it may wait for earlier ones. */
-    LCL_GROUPS_START_IN_ORDER = 1 << 23,
+    LCL_GROUPS_START_IN_ORDER = 1 << 24,
     /* Inline, with warps of 32. */
-    LCL_TAKES_PTX = 1 << 24,
+    LCL_TAKES_PTX = 1 << 25,
 };
 
 extern const struct lcl_name lcl_quirk_names[];
