@@ -31,20 +31,24 @@ static void refuse_surplus(lua_State *L, int level, const char *prefix, int most
     lua_error(L);
 }
 
-void lcl_refuse_surplus(lua_State *L, const char *name, int most) {
+/* `name` is copied before Lua allocates, so it need not be on the stack. */
+static void refuse_surplus_of(lua_State *L, int level, const char *name, int most) {
     if (lcl_count_arguments(L, most) <= most) return;
     char prefix[64];
     (void)snprintf(prefix, sizeof prefix, "%s: ", name);
-    refuse_surplus(L, 1, prefix, most);
+    refuse_surplus(L, level, prefix, most);
+}
+
+void lcl_refuse_surplus(lua_State *L, const char *name, int most) {
+    refuse_surplus_of(L, 1, name, most);
 }
 
 int lcl_refuse_surplus_in_lua(lua_State *L) {
-    char prefix[64];
-    (void)snprintf(prefix, sizeof prefix, "%s: ", luaL_checkstring(L, 1));
+    const char *name = luaL_checkstring(L, 1);
     int most = (int)luaL_checkinteger(L, 2);
     lua_remove(L, 1);
     lua_remove(L, 1);
-    refuse_surplus(L, 2, prefix, most);
+    refuse_surplus_of(L, 2, name, most);
     return 0;
 }
 

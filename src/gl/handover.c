@@ -187,7 +187,7 @@ int lcl_gl_hand_back(lua_State *L) {
     struct lcl_block *block = lua_touserdata(L, 1);
     struct handover *handover = begin(L, block->context, 0, false);
     /* In another OpenGL context, the id is another object's. */
-    if (handover->gl->properties[1] != lcl_loan_of(block)->gl_context) return 0;
+    if (handover->gl->properties[1] != lcl_loan_of(block)->source.context) return 0;
     add_block(L, handover, block);
     move_blocks(L, handover);
     return 0;

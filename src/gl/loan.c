@@ -16,7 +16,9 @@ static struct lcl_gl_object check_source(lua_State *L, const struct lcl_gl_kind 
                                          int level) {
     struct lcl_gl_object source = {kind, .level = level};
     source.id = (unsigned)lcl_check_integer(L, index, "id", 1, UINT32_MAX);
-    kind->measure(L, lcl_gl_current(L), &source);
+    const struct lcl_gl *gl = lcl_gl_current(L);
+    source.context = gl->properties[1];
+    kind->measure(L, gl, &source);
     return source;
 }
 
@@ -34,7 +36,6 @@ static void lend(lua_State *L, struct lcl_block *block, struct lcl_gl_object sou
     block->shared = true;
     block->hand_back = lcl_gl_hand_back;
     loan->shared = shared;
-    loan->gl_context = lcl_gl_current(L)->properties[1];
 }
 
 static int new_buffer(lua_State *L) {

@@ -9,7 +9,6 @@ struct lcl_loan {
     struct lcl_object object;
     struct lcl_gl_object source;
     struct lcl_region region; /* all of the block */
-    cl_context_properties gl_context;
     bool acquired;
     bool shared; /* the driver's object is OpenGL's own; else it is copied */
     uint64_t visit;

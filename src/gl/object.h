@@ -15,6 +15,7 @@ struct lcl_gl_format {
 
 struct lcl_gl_object {
     const struct lcl_gl_kind *kind;
+    cl_context_properties context; /* the OpenGL one in which the id means it */
     unsigned id;
     int level;
     size_t size; /* in bytes */

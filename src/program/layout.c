@@ -11,7 +11,7 @@ static const char unknown[] = "the source's own cannot be found";
 
 struct comparison {
     struct lcl_probe probe;
-    struct lcl_text *tests;     /* one expression: the number of the first that fails, or 0 */
+    struct lcl_text *tests;     /* enums; the last is the number of the first that fails, or 0 */
     struct lcl_list *failures;  /* the text for each */
     struct lcl_text *all_there; /* does not compile if the source has more members */
 };
@@ -209,8 +209,10 @@ const char *lcl_adopt_struct(lua_State *L, struct lcl_program *program,
         if (!reason) break;
         if (!first_reason) first_reason = reason;
     }
-    if (chosen) keep(L, program, parameter, chosen);
-    if (chosen) return NULL;
+    if (chosen) {
+        keep(L, program, parameter, chosen);
+        return NULL;
+    }
     return first_reason ? lcl_format(L, "the cl.struct named %s differs from the source's own: %s",
                                      name, first_reason)
                         : lcl_format(L, "a table needs a cl.struct named %s", name);

@@ -192,8 +192,6 @@ static void commit(lua_State *L, struct lcl_command *command) {
     if (command->event_out) fence->event = command->event;
     if (queue->context->events_owed) queue->context->events_owed--;
     lcl_pace_queued(command);
-    fence->follows_foreign = command->follows_foreign;
-    queue->object.state->foreign_waits += command->follows_foreign;
     queue->unflushed = true;
     for (size_t i = 0; i < command->touch_count; i++) {
         const struct lcl_touch *touch = &command->touches[i];

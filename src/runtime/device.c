@@ -42,7 +42,7 @@ struct lcl_device *lcl_device_new(lua_State *L, struct lcl_platform *platform,
     device->type = lcl_device_integer(L, device, CL_DEVICE_TYPE);
     const char *version = lcl_ask_string(L, lcl_query_device, device, CL_DEVICE_VERSION);
     device->version = LCL_MIN(lcl_parse_version(version), platform->version);
-    device->quirks = lcl_find_quirks(L, device);
+    device->quirks = lcl_find_quirks(L, device, version);
     if (!lcl_device_integer(L, device, CL_DEVICE_AVAILABLE)) device->defect = "it is not available";
     if (device->version < 120) device->defect = "its driver is older than OpenCL 1.2";
     device->has_compiler = lcl_device_integer(L, device, CL_DEVICE_COMPILER_AVAILABLE);

@@ -55,6 +55,8 @@ void lcl_pace_queued(const struct lcl_command *command) {
     fence->seconds += seconds;
     queue->backlog_seconds += seconds;
     fence->commands++, queue->backlog++;
+    fence->follows_foreign = command->follows_foreign;
+    queue->object.state->foreign_waits += command->follows_foreign;
 }
 
 /* Fences that are seen together share the time since the first could start. The last command of
@@ -68,11 +70,9 @@ void lcl_pace_retired(struct lcl_queue *queue, const struct lcl_fence *fence) {
     queue->object.state->foreign_waits -= fence->follows_foreign;
 
     float elapsed = (float)(queue->retired_at - queue->started);
-    float seconds = fence->last_seconds * elapsed / queue->retired_seconds;
-    if (fence->last_seconds >= FENCE_SECONDS)
-        seconds = LCL_MIN(elapsed, LCL_MAX(seconds, fence->last_seconds / FACTOR));
-    else
-        seconds = LCL_MAX(seconds, fence->last_seconds / FACTOR);
+    float seconds = LCL_MAX(fence->last_seconds * elapsed / queue->retired_seconds,
+                            fence->last_seconds / FACTOR);
+    if (fence->last_seconds >= FENCE_SECONDS) seconds = LCL_MIN(elapsed, seconds);
     *fence->last_kind = LCL_MIN(LCL_MAX(seconds, 1e-7F), 2 * BACKLOG_SECONDS);
 }
 

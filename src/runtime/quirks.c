@@ -76,9 +76,8 @@ static unsigned apply_setting(lua_State *L, unsigned quirks) {
     return quirks;
 }
 
-unsigned lcl_find_quirks(lua_State *L, struct lcl_device *device) {
-    const char *title = lcl_format(L, "%s %s", device->name,
-                                   lcl_ask_string(L, lcl_query_device, device, CL_DEVICE_VERSION));
+unsigned lcl_find_quirks(lua_State *L, struct lcl_device *device, const char *device_version) {
+    const char *title = lcl_format(L, "%s %s", device->name, device_version);
     unsigned version =
         lcl_parse_version(lcl_ask_string(L, lcl_query_device, device, CL_DRIVER_VERSION));
     unsigned quirks = 0;

@@ -62,6 +62,6 @@ extern const struct lcl_name lcl_quirk_names[];
 struct lcl_device;
 
 /* Those of its driver, changed by LUA_OPENCL_QUIRKS: names to add, or after "-", to take away. */
-unsigned lcl_find_quirks(lua_State *L, struct lcl_device *device);
+unsigned lcl_find_quirks(lua_State *L, struct lcl_device *device, const char *device_version);
 
 #endif
