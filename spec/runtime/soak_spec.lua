@@ -36,6 +36,8 @@ local function soak(name, quick, full, step, slack)
 end
 
 describe("memory stays flat over", function()
+  -- Its peaks are higher.
+  local rusticl = require "opencl".current_device().platform.name == "rusticl"
   soak("launches whose events are dropped", 200000, 1000000,
     "kernels.add:enqueue(1, buffer, 1, 1)")
   soak("launches on two queues", 20000, 1000000,
@@ -45,9 +47,14 @@ describe("memory stays flat over", function()
   soak("launches from a producer that outruns the device", 20000, 1000000,
     "kernels.slow_store(1, buffer, 20000, i)")
   soak("uploads from a producer that outruns the device", 8000, 40000,
-    "kernels.slow_store(1, buffer, 100000, i) buffer:write(('abcd'):rep(#buffer))", 128)
-  soak("dropped 4 MB buffers, with 16 kept", 400, 2000,
-    "_ENV[i % 16] = cl.buffer('float', 1 << 20) _ENV[i % 16]:fill(1)", 256)
+    "kernels.slow_store(1, buffer, 100000, i) buffer:write(('abcd'):rep(#buffer))",
+    rusticl and 128)
+  -- Garbage takes memory only once the device has filled it. So the first steps wait, to reach the
+  -- collector's whole allowance at the start, and not whenever the device happens to catch up.
+  soak("dropped 4 MB buffers, with 16 kept", 400, 2000, [[
+    _ENV[i % 16] = cl.buffer('float', 1 << 20) _ENV[i % 16]:fill(1)
+    steps = (steps or 0) + 1
+    if steps <= 200 then cl.finish() end]], 128)
   soak("builds of one source", 100, 5000,
     "cl.program 'kernel void k(global int *x) { *x = 1; }'.kernels.k(0, buffer)")
   -- A context on a GPU takes a fifth of a second to make.
