@@ -3,7 +3,6 @@
 #include "base/call.h"
 #include "base/metatable.h"
 #include "gl/module.h"
-#include "memory/budget.h"
 #include "memory/buffer.h"
 #include "memory/commands.h"
 #include "memory/element.h"
@@ -11,6 +10,7 @@
 #include "memory/image.h"
 #include "memory/pipe.h"
 #include "memory/sampler.h"
+#include "memory/stats.h"
 #include "program/kernel.h"
 #include "runtime/notify.h"
 #include "runtime/recorder.h"
@@ -92,7 +92,7 @@ static int make_core(lua_State *L) {
     static const struct lcl_function *const public[] = {
         lcl_wrapper_functions, lcl_type_functions,    lcl_struct_functions, lcl_platform_functions,
         lcl_device_functions,  lcl_context_functions, lcl_queue_functions,  lcl_scope_functions,
-        lcl_event_functions,   lcl_budget_functions,  lcl_host_functions,   lcl_buffer_functions,
+        lcl_event_functions,   lcl_stats_functions,   lcl_host_functions,   lcl_buffer_functions,
         lcl_image_functions,   lcl_sampler_functions, lcl_pipe_functions,   lcl_memory_functions,
         lcl_build_functions,   lcl_binary_functions,
     };

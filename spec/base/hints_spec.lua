@@ -57,7 +57,7 @@ describe("the hint for a missing name", function()
       end
     end
     assert.is_true(count > 100)
-    for names in support.read_file "src/array/hints.c":gmatch '{"([%w_ ]+)"' do
+    for names in support.read_file "src/array/api/hints.c":gmatch '{"([%w_ ]+)"' do
       for name in names:gmatch "%S+" do assert.is_nil(rawget(array, name), name) end
     end
   end)

@@ -1,16 +1,33 @@
 #include "array/module.h"
 
-#include "array/algorithms/algorithms.h"
-#include "array/array.h"
+#include "array/api/base.h"
+#include "array/kernels/algorithms.h"
+#include "array/run/preserve.h"
 #include "base/call.h"
 #include "base/metatable.h"
 
+static void destroy_arrays(void *self) {
+    struct lcl_arrays *arrays = self;
+    lcl_list_clear(&arrays->waiting);
+    lcl_unref(arrays->queue);
+}
+
+static void open_deferral(lua_State *L) {
+    static const struct lcl_class arrays_class = {sizeof(struct lcl_arrays), destroy_arrays, NULL};
+    struct lcl_deferral *deferral = lcl_new(L, &arrays_class, 0);
+    deferral->queue_writes = lcl_queue_waiting;
+    deferral->let_go = lcl_let_go;
+    deferral->preserve = lcl_preserve_bytes;
+    LCL_SET(lcl_state(L)->deferral, deferral);
+}
+
 int lcl_make_array_module(lua_State *L) {
     static const struct lcl_function *const makers[] = {lcl_make_functions, lcl_custom_functions,
-                                                        LCL_ALGORITHM_MAKERS};
+                                                        lcl_file_makers, LCL_ALGORITHM_MAKERS};
     static const struct lcl_function *const methods[] = {
-        lcl_view_functions, lcl_look_functions, lcl_change_functions, lcl_elementwise_functions,
-        LCL_ALGORITHM_METHODS};
+        lcl_view_functions,        lcl_read_functions, lcl_assign_functions,
+        lcl_elementwise_functions, lcl_reduce_methods, lcl_take_methods,
+        lcl_pad_methods,           lcl_file_methods,   LCL_ALGORITHM_METHODS};
     enum { MEMBERS = 1, METATABLE, MODULE };
     lua_settop(L, 0);
     lcl_register(L, &lcl_array_class);
@@ -31,5 +48,6 @@ int lcl_make_array_module(lua_State *L) {
     lua_setfield(L, MODULE, "info");
     lcl_set_module_hints(L, "opencl.array", lcl_array_hints);
     lcl_open_random(L);
+    open_deferral(L);
     return 1;
 }

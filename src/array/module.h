@@ -1,4 +1,4 @@
-/* opencl.array. The core knows it only through the hooks in memory/block.h and memory/operand.h. */
+/* opencl.array. The core knows it only through runtime/deferral.h and memory/operand.h. */
 #ifndef LCL_ARRAY_MODULE_H
 #define LCL_ARRAY_MODULE_H
 

@@ -22,7 +22,7 @@ const char *lcl_show(lua_State *L, int index) {
                           lua_rawlen(L, index) > LONGEST ? "..." : "");
     default: {
         const struct lcl_wrapper *wrapper = lcl_to_wrapper(L, lcl_state(L), index);
-        const char *name = wrapper ? wrapper->class->face->name : luaL_typename(L, index);
+        const char *name = wrapper ? wrapper->class->binding->name : luaL_typename(L, index);
         if (wrapper && !wrapper->object) return lcl_format(L, "a released %s", name);
         return lcl_format(L, "%s %s", strchr("aeio", *name) ? "an" : "a", name);
     }

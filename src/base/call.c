@@ -1,4 +1,5 @@
 #include "base/call.h"
+#include "base/attempt.h"
 #include "base/error.h"
 
 #include <stdio.h>
@@ -127,16 +128,6 @@ void lcl_run_quietly(struct lcl_state *state, lua_CFunction function, void *data
     if (lua_pcall(L, 2, 0, 0) != LUA_OK) lua_pop(L, 1);
 }
 
-bool lcl_attempt(lua_State *L, lua_CFunction function, void *data) {
-    luaL_checkstack(L, 2, NULL);
-    lcl_push_state(L);
-    lua_pushcclosure(L, function, 1);
-    lua_pushlightuserdata(L, data);
-    if (lua_pcall(L, 1, 0, 0) == LUA_OK) return true;
-    if (!lua_istable(L, -1)) lua_error(L);
-    return false;
-}
-
 void lcl_open_state(lua_State *L, lua_CFunction shutdown) {
     bool exists = lua_rawgetp(L, LUA_REGISTRYINDEX, &state_key) != LUA_TNIL;
     lua_pop(L, 1);
@@ -149,6 +140,7 @@ void lcl_open_state(lua_State *L, lua_CFunction shutdown) {
     lcl_link_init(&state->idle_storage);
     state->service = lua_newthread(L);
     lua_setiuservalue(L, -2, 1);
+    lcl_open_attempts(L, state);
     /* Lua finalizes in reverse order, so this outlasts every wrapper. */
     lua_createtable(L, 0, 1);
     lua_pushvalue(L, -2);

@@ -40,10 +40,6 @@ void lcl_shift_options(lua_State *L, int index);
  * destructor, which has no lua_State and may not raise, uses code that needs one. */
 void lcl_run_quietly(struct lcl_state *state, lua_CFunction function, void *data);
 
-/* Runs `function` with `data` as a light userdata argument. If a driver's error ends it, returns
- * false and leaves that on the stack. Other errors are raised. */
-bool lcl_attempt(lua_State *L, lua_CFunction function, void *data);
-
 /* Pushes the state's userdata, for use as a first upvalue. */
 void lcl_push_state(lua_State *L);
 

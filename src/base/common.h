@@ -13,6 +13,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <time.h>
 
 #if LUA_VERSION_NUM != 504 && LUA_VERSION_NUM != 505
 #error "luaopencl needs Lua 5.4 or 5.5"
@@ -41,6 +42,13 @@ static inline size_t lcl_divide_up(size_t value, size_t step) {
 
 static inline size_t lcl_round_up(size_t value, size_t step) {
     return lcl_divide_up(value, step) * step;
+}
+
+/* Monotonic seconds. */
+static inline double lcl_clock(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
 }
 
 #endif

@@ -1,5 +1,7 @@
 #include "base/error.h"
 
+#include "base/attempt.h"
+
 #include "base/names.h"
 #include "base/scratch.h"
 
@@ -117,21 +119,21 @@ static void set_string(lua_State *L, const char *key, const char *value) {
 }
 
 void lcl_fail(lua_State *L, struct lcl_status status, const char *detail, const char *log) {
-    enum { CALLER = 2 }; /* above the function and its guard: see call.c */
     luaL_checkstack(L, LUA_MINSTACK, NULL);
+    int caller = 2 + lcl_attempt_depth(L); /* above the function and its guard: see call.c */
     lua_createtable(L, 0, 6);
     lua_pushinteger(L, status.code);
     lua_setfield(L, -2, "code");
     set_string(L, "name", code_name(status.code));
     set_string(L, "call", status.call);
     set_string(L, "log", log);
-    luaL_where(L, CALLER);
+    luaL_where(L, caller);
     lua_pushfstring(L, "%s failed with %s (%d)%s%s%s%s", status.call, code_name(status.code),
                     (int)status.code, detail ? ": " : "", detail ? detail : "",
                     log && *log ? "\n" : "", log ? log : "");
     lua_concat(L, 2);
     lua_setfield(L, -2, "message");
-    luaL_traceback(L, L, NULL, CALLER);
+    luaL_traceback(L, L, NULL, caller);
     lua_setfield(L, -2, "traceback");
     luaL_setmetatable(L, ERROR_METATABLE);
     raise_top(L);

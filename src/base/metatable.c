@@ -37,27 +37,28 @@ static int finalize(lua_State *L) {
 static int tostring(lua_State *L) {
     const struct lcl_wrapper *wrapper = lcl_to_wrapper(L, lcl_state(L), 1);
     if (!wrapper) lcl_expected(L, 1, "self", "an OpenCL object");
-    const struct lcl_face *face = wrapper->class->face;
+    const struct lcl_binding *binding = wrapper->class->binding;
     if (!wrapper->object)
-        lua_pushfstring(L, "%s (released)", face->name);
-    else if (face->describe)
-        lua_pushfstring(L, "%s %s", face->name, face->describe(L, lcl_pin(L, wrapper->object)));
+        lua_pushfstring(L, "%s (released)", binding->name);
+    else if (binding->describe)
+        lua_pushfstring(L, "%s %s", binding->name,
+                        binding->describe(L, lcl_pin(L, wrapper->object)));
     else
-        lua_pushfstring(L, "%s: %p", face->name, (void *)wrapper->object);
+        lua_pushfstring(L, "%s: %p", binding->name, (void *)wrapper->object);
     return 1;
 }
 
 static int info(lua_State *L) {
     struct lcl_object *object = lcl_check(L, 1, NULL, "self");
-    const struct lcl_face *face = object->class->face;
+    const struct lcl_binding *binding = object->class->binding;
     lua_settop(L, 2);
     const struct lcl_object *device = lcl_test(L, 2, NULL, "device");
-    if (device ? strcmp(device->class->face->name, "device") != 0 : !lua_isnil(L, 2))
+    if (device ? strcmp(device->class->binding->name, "device") != 0 : !lua_isnil(L, 2))
         lcl_expected(L, 2, "device", "a device");
     lua_newtable(L);
-    for (const struct lcl_field *field = face->fields; field->name; field++) {
+    for (const struct lcl_field *field = binding->fields; field->name; field++) {
         if (field->unlisted) continue;
-        lcl_push_field(L, object, field, face->query);
+        lcl_push_field(L, object, field, binding->query);
         lua_setfield(L, 3, field->name);
         lua_settop(L, 3);
     }
@@ -67,13 +68,13 @@ static int info(lua_State *L) {
 _Noreturn static void no_such_member(lua_State *L, const struct lcl_class *class, int members) {
     if (lua_type(L, 2) != LUA_TSTRING)
         lcl_error(L, "cannot index %s with %s", lcl_show(L, 1), lcl_show(L, 2));
-    const struct lcl_face *face = class->face;
+    const struct lcl_binding *binding = class->binding;
     const char *key = lua_tostring(L, 2);
-    const char *advice = face->advise ? face->advise(L, lcl_self(L, class), key) : NULL;
-    if (!advice) advice = lcl_find_hint(face->hints, key);
+    const char *advice = binding->advise ? binding->advise(L, lcl_self(L, class), key) : NULL;
+    if (!advice) advice = lcl_find_hint(binding->hints, key);
     const char *meant = advice ? NULL : lcl_find_misspelt(L, members, key);
     if (meant) advice = lcl_format(L, "did you mean '%s'?", meant);
-    lcl_error(L, "%s has no field '%.60s'%s%s", face->name, key, advice ? "; " : "",
+    lcl_error(L, "%s has no field '%.60s'%s%s", binding->name, key, advice ? "; " : "",
               advice ? advice : "");
 }
 
@@ -81,8 +82,8 @@ _Noreturn static void no_such_member(lua_State *L, const struct lcl_class *class
 static int index_slowly(lua_State *L) {
     const struct lcl_class *class = lua_touserdata(L, lua_upvalueindex(2));
     lua_settop(L, 2);
-    if (lua_type(L, 2) == LUA_TNUMBER && class->face->index) {
-        class->face->index(L, lcl_self(L, class));
+    if (lua_type(L, 2) == LUA_TNUMBER && class->binding->index) {
+        class->binding->index(L, lcl_self(L, class));
         return 1;
     }
     lua_pushvalue(L, 2);
@@ -92,7 +93,7 @@ static int index_slowly(lua_State *L) {
     void *self = lcl_check(L, 1, class, field->name);
     lua_pushnil(L);
     lua_replace(L, 2); /* where info() has its device */
-    lcl_push_field(L, self, field, class->face->query);
+    lcl_push_field(L, self, field, class->binding->query);
     return 1;
 }
 
@@ -104,8 +105,8 @@ static struct lcl_object *open_object(lua_State *L) {
 static int index_quickly(lua_State *L) {
     if (lua_isinteger(L, 2)) {
         struct lcl_object *object = open_object(L);
-        if (object && object->class->face->quick_get &&
-            object->class->face->quick_get(L, object, lua_tointeger(L, 2)))
+        if (object && object->class->binding->quick_get &&
+            object->class->binding->quick_get(L, object, lua_tointeger(L, 2)))
             return 1;
     } else if (lua_gettop(L) == 2) {
         lua_pushvalue(L, 2);
@@ -117,8 +118,8 @@ static int index_quickly(lua_State *L) {
 
 static int assign_quickly(lua_State *L) {
     struct lcl_object *object = lua_isinteger(L, 2) ? open_object(L) : NULL;
-    if (object && object->class->face->quick_set &&
-        object->class->face->quick_set(L, object, lua_tointeger(L, 2)))
+    if (object && object->class->binding->quick_set &&
+        object->class->binding->quick_set(L, object, lua_tointeger(L, 2)))
         return 0;
     return lcl_guard(L);
 }
@@ -143,20 +144,20 @@ static void set_unguarded(lua_State *L, const char *name, lua_CFunction function
     lua_setfield(L, -2, name);
 }
 
-static void push_members(lua_State *L, const struct lcl_face *face) {
+static void push_members(lua_State *L, const struct lcl_binding *binding) {
     static const struct lcl_function common_methods[] = {{"info", info, 2}, {0}};
     static const struct lcl_field handle = {"handle", .push = lcl_push_handle};
-    const char *prefix = lcl_format(L, "%s:", face->name);
+    const char *prefix = lcl_format(L, "%s:", binding->name);
     lua_newtable(L);
     set_unguarded(L, "release", release);
     lcl_set_functions(L, common_methods, prefix);
-    lcl_set_functions(L, face->more_methods, prefix);
-    lcl_set_functions(L, face->methods, prefix);
-    for (const struct lcl_field *field = face->fields; field->name; field++) {
+    lcl_set_functions(L, binding->more_methods, prefix);
+    lcl_set_functions(L, binding->methods, prefix);
+    for (const struct lcl_field *field = binding->fields; field->name; field++) {
         lua_pushlightuserdata(L, (void *)field);
         lua_setfield(L, -2, field->name);
     }
-    if (!face->handle) return;
+    if (!binding->handle) return;
     lua_pushlightuserdata(L, (void *)&handle);
     lua_setfield(L, -2, handle.name);
 }
@@ -164,21 +165,21 @@ static void push_members(lua_State *L, const struct lcl_face *face) {
 void lcl_register(lua_State *L, const struct lcl_class *class) {
     static const struct lcl_function common_metamethods[] = {
         {"__tostring", tostring, 1}, {"__newindex", lcl_refuse_assignment, 3}, {0}};
-    push_members(L, class->face);
+    push_members(L, class->binding);
     int members = lua_gettop(L);
     lua_newtable(L);
-    lua_pushfstring(L, "opencl.%s", class->face->name);
+    lua_pushfstring(L, "opencl.%s", class->binding->name);
     lua_setfield(L, -2, "__name");
     set_unguarded(L, "__gc", finalize);
     set_unguarded(L, "__close", close_variable);
     lcl_set_functions(L, common_metamethods, NULL);
-    lcl_set_functions(L, class->face->metamethods, NULL);
+    lcl_set_functions(L, class->binding->metamethods, NULL);
     lua_pushlightuserdata(L, (void *)class);
     lua_pushvalue(L, members);
     lcl_push_function(L, (struct lcl_function){NULL, index_slowly, 2}, 2);
     lua_setfield(L, -2, "__index");
     add_fast_path(L, "__index", index_quickly, members);
-    if (class->face->quick_set) add_fast_path(L, "__newindex", assign_quickly, members);
+    if (class->binding->quick_set) add_fast_path(L, "__newindex", assign_quickly, members);
 
     /* A load that ran out of memory half way may have registered the class already. */
     struct lcl_state *state = lcl_state(L);

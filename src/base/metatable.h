@@ -1,4 +1,4 @@
-/* Builds a class's metatable from its face. */
+/* Builds a class's metatable from its binding. */
 #ifndef LCL_BASE_METATABLE_H
 #define LCL_BASE_METATABLE_H
 

@@ -51,7 +51,7 @@ static struct lcl_object *allocate(lua_State *L, struct lcl_state *state, size_t
     struct lcl_spares *spares = size_class < LCL_SIZE_CLASSES ? &state->spares[size_class] : NULL;
     struct lcl_object *object = spares ? spares->first : NULL;
     if (object) {
-        spares->first = object->keeper;
+        spares->first = object->owner;
         spares->count--;
     } else {
         object = lcl_resize(L, NULL, size_class, SIZE_STEP);
@@ -67,7 +67,7 @@ static void deallocate(struct lcl_object *object) {
         free(object);
         return;
     }
-    object->keeper = spares->first;
+    object->owner = spares->first;
     spares->first = object;
     spares->count++;
 }
@@ -76,7 +76,7 @@ void lcl_free_spares(struct lcl_state *state) {
     for (struct lcl_spares *spares = state->spares; spares < state->spares + LCL_SIZE_CLASSES;
          spares++) {
         for (struct lcl_object *next; spares->first; spares->first = next) {
-            next = spares->first->keeper;
+            next = spares->first->owner;
             free(spares->first);
         }
         spares->count = MOST_SPARES;
@@ -89,8 +89,8 @@ void *lcl_new(lua_State *L, const struct lcl_class *class, size_t extra) {
     struct lcl_object *object = allocate(L, state, class->size + extra);
     object->class = class;
     object->state = state;
-    object->keeper = object;
-    if (class->face) {
+    object->owner = object;
+    if (class->binding) {
         object->kind = (uint16_t)kind_of(state, class);
         lcl_link_append(&state->kinds[object->kind].objects, &object->link);
         state->kinds[object->kind].live++;
@@ -101,7 +101,7 @@ void *lcl_new(lua_State *L, const struct lcl_class *class, size_t extra) {
 void lcl_free(void *self) {
     struct lcl_object *object = self;
     if (!object) return;
-    if (object->class->face) {
+    if (object->class->binding) {
         lcl_link_remove(&object->link);
         object->state->kinds[object->kind].live--;
     }
@@ -109,8 +109,8 @@ void lcl_free(void *self) {
     deallocate(object);
 }
 
-void lcl_join(void *member, void *keeper) {
+void lcl_join(void *member, void *owner) {
     struct lcl_object *object = member;
-    object->keeper = keeper;
-    object->keeper->references += object->references;
+    object->owner = owner;
+    object->owner->references += object->references;
 }

@@ -9,24 +9,24 @@
 #include "base/common.h"
 #include "base/link.h"
 
-struct lcl_face;
+struct lcl_binding;
 
 struct lcl_class {
     size_t size;
     /* Gives up what the object holds. It may find the object half built, and never raises. */
     void (*destroy)(void *self);
-    const struct lcl_face *face; /* how Lua sees it; NULL for an internal object */
+    const struct lcl_binding *binding; /* how Lua sees it; NULL for an internal object */
 };
 
 /* The first member of every counted struct. */
 struct lcl_object {
     const struct lcl_class *class;
     struct lcl_state *state;
-    struct lcl_object *keeper; /* whose count this object shares: itself, until lcl_join */
+    struct lcl_object *owner; /* whose count this object shares: itself, until lcl_join */
     size_t references;
     unsigned wrappers;
     uint16_t kind, size_class;
-    struct lcl_link link; /* in its kind's list, if it has a face */
+    struct lcl_link link; /* in its kind's list, if it has a binding */
 };
 
 /* A growing list of references. */
@@ -35,13 +35,21 @@ struct lcl_list {
     size_t count, capacity;
 };
 
-/* One class with a face, as registered in one lua_State. */
+/* One class with a binding, as registered in one lua_State. */
 struct lcl_kind {
     const struct lcl_class *class;
     const void *metatable;
     int metatable_ref;
     struct lcl_link objects;
-    size_t live, survivors; /* now, and after the last collection that their number caused */
+    size_t live;
+};
+
+/* Kept by collector.c. */
+struct lcl_collector {
+    size_t surviving_bytes, surviving_wrappers; /* the least since the last full collection */
+    size_t recent_bytes;                        /* of temporaries, since a step was last due */
+    double next_step;
+    bool discrete; /* the last temporary was on a device with memory of its own */
 };
 
 enum { LCL_MAX_KINDS = 16, LCL_SIZE_CLASSES = 16 };
@@ -54,9 +62,14 @@ struct lcl_state {
     unsigned kind_count;
     uint64_t serial; /* the source of identities that are never used twice */
     struct lcl_spares {
-        struct lcl_object *first; /* linked by `keeper` */
+        struct lcl_object *first; /* linked by `owner` */
         size_t count;
     } spares[LCL_SIZE_CLASSES]; /* the memory of freed objects, for the next ones */
+
+    int attempt_ref;
+    size_t live_bytes, wrappers, weight; /* of blocks; open wrappers; what their objects cost */
+    bool planning; /* a kernel is between its plan and its launch, so no finalizer may run */
+    struct lcl_collector collector;
 
     /* types/ */
     struct lcl_list known_structs;
@@ -72,11 +85,12 @@ struct lcl_state {
     int scopes_ref;
 
     /* memory/ */
-    size_t live_bytes, peak_bytes, pooled_bytes, surviving_bytes;
-    size_t young_blocks, young_bytes; /* taken from the pool since the last young collection */
-    double young_seconds, next_young_collection;
+    size_t peak_bytes, pooled_bytes;
     struct lcl_link idle_storage;
     void (*free_idle_memory)(struct lcl_state *state);
+
+    /* array/ */
+    struct lcl_deferral *deferral; /* see runtime/deferral.h */
 };
 
 /* Every function that Lua calls has the state as its first upvalue. */
@@ -87,24 +101,24 @@ static inline struct lcl_state *lcl_state(lua_State *L) {
 /* A zeroed, pinned object, with `extra` bytes for a flexible last member. */
 void *lcl_new(lua_State *L, const struct lcl_class *class, size_t extra);
 
-/* Destroys an object whatever its count: for keepers to call on their members. */
+/* Destroys an object whatever its count: for owners to call on their members. */
 void lcl_free(void *object);
 
 /* Call last of all, once the state is closed. */
 void lcl_free_spares(struct lcl_state *state);
 
-/* Makes `member` live exactly as long as `keeper`, so that each can point to the other. */
-void lcl_join(void *member, void *keeper);
+/* Makes `member` live exactly as long as `owner`, so that each can point to the other. */
+void lcl_join(void *member, void *owner);
 
 static inline void *lcl_ref(void *object) {
-    if (object) ((struct lcl_object *)object)->keeper->references++;
+    if (object) ((struct lcl_object *)object)->owner->references++;
     return object;
 }
 
 static inline void lcl_unref(void *object) {
     if (!object) return;
-    struct lcl_object *keeper = ((struct lcl_object *)object)->keeper;
-    if (--keeper->references == 0) lcl_free(keeper);
+    struct lcl_object *owner = ((struct lcl_object *)object)->owner;
+    if (--owner->references == 0) lcl_free(owner);
 }
 
 /* Stores a new reference in the pointer `field`, and drops the one that was there. */
@@ -142,7 +156,14 @@ static inline void *lcl_pin(lua_State *L, void *object) {
     return lcl_list_add(L, &((struct lcl_object *)object)->state->pins, object);
 }
 
-/* The live objects of a class with a face, oldest first. */
+/* Drops the pins from `mark` on, but keeps `object`, which may be NULL or must be among them. */
+static inline void lcl_unpin_since(struct lcl_state *state, size_t mark, void *object) {
+    lcl_ref(object);
+    lcl_list_truncate(&state->pins, mark);
+    if (object) state->pins.items[state->pins.count++] = object;
+}
+
+/* The live objects of a class with a binding, oldest first. */
 struct lcl_link *lcl_objects_of(struct lcl_state *state, const struct lcl_class *class);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "base/arguments.h"
 #include "base/call.h"
+#include "base/collector.h"
 #include "base/error.h"
 #include "base/scratch.h"
 
@@ -45,16 +46,16 @@ void *lcl_test(lua_State *L, int index, const struct lcl_class *class, const cha
     const struct lcl_wrapper *wrapper = lcl_to_open_wrapper(L, index);
     if (!wrapper) wrapper = lcl_to_wrapper(L, lcl_state(L), index);
     if (!wrapper || (class && wrapper->class != class)) return NULL;
-    const struct lcl_face *face = wrapper->class->face;
-    if (!wrapper->object) lcl_error(L, "%s: this %s was released", what, face->name);
-    if (face->check) face->check(L, wrapper->object, what);
+    const struct lcl_binding *binding = wrapper->class->binding;
+    if (!wrapper->object) lcl_error(L, "%s: this %s was released", what, binding->name);
+    if (binding->check) binding->check(L, wrapper->object, what);
     return lcl_pin(L, wrapper->object);
 }
 
 void *lcl_check(lua_State *L, int index, const struct lcl_class *class, const char *what) {
     void *object = lcl_test(L, index, class, what);
     if (object) return object;
-    const char *name = class ? class->face->name : "OpenCL object";
+    const char *name = class ? class->binding->name : "OpenCL object";
     lcl_expected(L, index, what, lcl_format(L, "%s %s", strchr("aeiO", *name) ? "an" : "a", name));
 }
 
@@ -80,28 +81,15 @@ void *lcl_option_object(lua_State *L, int options, const char *key, const struct
     return object;
 }
 
-/* Collects when the new objects of a kind outnumber the old, and outweigh the Lua heap. */
-static void pace_collector(lua_State *L, struct lcl_kind *kind, size_t weight) {
-    /* Lua counts objects that await their finalizer as survivors, so a loop that drops nothing but
-     * wrappers would have it collect ever more rarely, in an ever larger heap. */
-    enum { MANY = 2048 };
-    kind->survivors = LCL_MIN(kind->survivors, kind->live);
-    size_t added = kind->live - kind->survivors;
-    if ((added < MANY && added * weight < 32 * LCL_MIB) || added < kind->survivors ||
-        lua_gc(L, LUA_GCISRUNNING) != 1 ||
-        added * weight / LCL_KIB < (size_t)lua_gc(L, LUA_GCCOUNT))
-        return;
-    lua_gc(L, LUA_GCCOLLECT);
-    kind->survivors = kind->live;
-}
-
 void lcl_push_private(lua_State *L, void *self) {
     struct lcl_object *object = self;
-    pace_collector(L, &object->state->kinds[object->kind], object->class->face->weight);
+    lcl_pace_collector(L, 0);
     struct lcl_wrapper *wrapper =
-        lua_newuserdatauv(L, sizeof *wrapper, object->class->face->user_values);
+        lua_newuserdatauv(L, sizeof *wrapper, object->class->binding->user_values);
     *wrapper = (struct lcl_wrapper){lcl_ref(object), object->class, seal_of(wrapper)};
     object->wrappers++;
+    object->state->wrappers++;
+    object->state->weight += object->class->binding->weight;
     lua_rawgeti(L, LUA_REGISTRYINDEX, object->state->kinds[object->kind].metatable_ref);
     lua_setmetatable(L, -2);
 }
@@ -129,7 +117,7 @@ int lcl_push(lua_State *L, void *self) {
     const struct lcl_object *object = self;
     if (!object)
         lua_pushnil(L);
-    else if (object->class->face->transient)
+    else if (object->class->binding->transient)
         lcl_push_private(L, self);
     else
         push_identity(L, self);
@@ -150,7 +138,9 @@ void lcl_close(struct lcl_wrapper *wrapper, bool released) {
     wrapper->object = NULL;
     wrapper->seal = 0;
     object->wrappers--;
-    if (object->class->face->closing) object->class->face->closing(object, released);
+    object->state->wrappers--;
+    object->state->weight -= object->class->binding->weight;
+    if (object->class->binding->closing) object->class->binding->closing(object, released);
     lcl_unref(object);
 }
 
@@ -163,7 +153,7 @@ void lcl_close_wrappers(struct lcl_state *state) {
             lcl_link_remove(&object->link);
             lcl_link_append(&seen, &object->link);
             lcl_ref(object);
-            object->keeper->references -= object->wrappers;
+            object->owner->references -= object->wrappers;
             object->wrappers = 0;
             lcl_unref(object);
         }
@@ -174,21 +164,21 @@ void lcl_close_wrappers(struct lcl_state *state) {
 void lcl_push_handle(lua_State *L, void *self) {
     const struct lcl_object *object = self;
     remember(L, 1, self);
-    lua_pushlightuserdata(L, object->class->face->handle(L, self, true));
+    lua_pushlightuserdata(L, object->class->binding->handle(L, self, true));
 }
 
 static void *find_by_handle(lua_State *L, const struct lcl_class *class, void *handle) {
     struct lcl_link *objects = lcl_objects_of(lcl_state(L), class);
     for (struct lcl_link *link = objects->previous; link != objects; link = link->previous) {
         struct lcl_object *object = LCL_ITEM(link, struct lcl_object, link);
-        if (class->face->handle(L, object, false) == handle) return lcl_pin(L, object);
+        if (class->binding->handle(L, object, false) == handle) return lcl_pin(L, object);
     }
     return NULL;
 }
 
 void *lcl_adopt(lua_State *L, const struct lcl_class *class, void *handle) {
     void *object = find_by_handle(L, class, handle);
-    return object ? object : class->face->adopt(L, handle);
+    return object ? object : class->binding->adopt(L, handle);
 }
 
 /* Drivers may crash on a handle of the wrong kind, and for our own objects that can be known. */
@@ -196,9 +186,9 @@ static void check_kind(lua_State *L, const struct lcl_class *wanted, void *handl
     const struct lcl_state *state = lcl_state(L);
     for (unsigned kind = 0; kind < state->kind_count; kind++) {
         const struct lcl_class *class = state->kinds[kind].class;
-        if (class != wanted && class->face->handle && find_by_handle(L, class, handle))
-            lcl_error(L, "handle: it is of the kind \"%s\", not \"%s\"", class->face->name,
-                      wanted->face->name);
+        if (class != wanted && class->binding->handle && find_by_handle(L, class, handle))
+            lcl_error(L, "handle: it is of the kind \"%s\", not \"%s\"", class->binding->name,
+                      wanted->binding->name);
     }
 }
 
@@ -207,9 +197,9 @@ static int adopt(lua_State *L) {
     struct lcl_text *valid = lcl_text_new(L);
     for (unsigned kind = 0; kind < state->kind_count; kind++) {
         const struct lcl_class *class = state->kinds[kind].class;
-        if (!class->face->adopt) continue;
-        lcl_text_list(L, valid, lcl_format(L, "\"%s\"", class->face->name));
-        if (!lcl_is_word(L, 1, class->face->name)) continue;
+        if (!class->binding->adopt) continue;
+        lcl_text_list(L, valid, lcl_format(L, "\"%s\"", class->binding->name));
+        if (!lcl_is_word(L, 1, class->binding->name)) continue;
         if (!lua_islightuserdata(L, 2) || !lua_touserdata(L, 2))
             lcl_expected(L, 2, "handle", "a light userdata that is not null");
         check_kind(L, class, lua_touserdata(L, 2));

@@ -8,7 +8,7 @@
 #include "base/object.h"
 
 /* How a class appears in Lua. Only `name` is required. */
-struct lcl_face {
+struct lcl_binding {
     const char *name;
     const struct lcl_function *methods, *metamethods;
     const struct lcl_function *more_methods; /* those shared with another class */

@@ -55,7 +55,7 @@ static struct lcl_block *check_lent_block(lua_State *L, const struct lcl_object 
         block = ((const struct lcl_image *)item)->block;
     if (!block || !block->loan)
         lcl_error(L, "list, item %zu: this %s did not come from gl.buffer or gl.texture", position,
-                  item->class->face->name);
+                  item->class->binding->name);
     return block;
 }
 
@@ -153,7 +153,7 @@ static void copy_block(lua_State *L, const struct handover *handover, struct lcl
         return;
     }
     /* Whoever needs these contents later cannot have them from the block any more. */
-    if (!lcl_link_empty(&block->watchers)) block->preserve(L, block, 0, block->size, step.queue);
+    lcl_preserve(L, step.queue, block, 0, block->size, true);
     step.waits = true;
     lcl_transfer(L, &step, host, device, loan->region);
     copy_with_host(L, handover, &loan->source, host.block->storage.pointer);

@@ -1,15 +1,16 @@
 #include "memory/block.h"
 
 #include "base/call.h"
-#include "memory/budget.h"
+#include "base/collector.h"
+
 #include "runtime/release.h"
 
 static void destroy(void *self) {
     struct lcl_block *block = self;
     struct lcl_storage *storage = &block->storage;
-    for (size_t i = 0; i < LCL_KEPT_WINDOWS; i++) lcl_unref(block->windows[i]);
+    for (size_t i = 0; i < LCL_KEPT_SUB_BUFFERS; i++) lcl_unref(block->sub_buffers[i]);
     lcl_link_remove(&block->addressed);
-    if (block->counted) lcl_count_release(block->object.state, block->size);
+    if (block->counted) block->object.state->live_bytes -= block->size;
     if (block->pool && !block->shared) {
         lcl_pool_put(block->pool, storage);
     } else {
@@ -41,32 +42,19 @@ static struct lcl_block *new_block(lua_State *L, struct lcl_context *context, si
 }
 
 static struct lcl_block *counted(struct lcl_block *block) {
-    lcl_count_allocation(block->object.state, block->size);
+    struct lcl_state *state = block->object.state;
+    state->live_bytes += block->size;
+    state->peak_bytes = LCL_MAX(state->peak_bytes, state->live_bytes);
     block->counted = true;
     return block;
-}
-
-static void make_room(lua_State *L, size_t size) {
-    lcl_pace_collector(L, size, false);
-    lcl_pool_make_room(lcl_state(L), size);
 }
 
 struct lcl_block *lcl_device_block(lua_State *L, struct lcl_context *context, size_t size,
                                    enum lcl_supply supply) {
     struct lcl_block *block = new_block(L, context, size, supply);
-    make_room(L, size);
+    lcl_pool_make_room(lcl_state(L), size);
     lcl_storage_obtain(L, &block->storage, context);
     return counted(block);
-}
-
-/* Tries the cheaper ways first of having memory that is no longer used come back to the pool. */
-static bool take_garbage(lua_State *L, struct lcl_pool *pool, struct lcl_storage *storage,
-                         const struct lcl_queue *queue) {
-    lcl_collect_temporaries(L, true);
-    if (lcl_pool_take(pool, storage, queue)) return true;
-    lcl_pace_collector(L, storage->capacity, queue && !queue->device->shares_host_memory);
-    lcl_poll_queues(lcl_state(L));
-    return lcl_pool_take(pool, storage, queue);
 }
 
 static struct lcl_block *from_pool(lua_State *L, struct lcl_context *context, size_t size,
@@ -76,13 +64,14 @@ static struct lcl_block *from_pool(lua_State *L, struct lcl_context *context, si
     struct lcl_pool *pool = lcl_pool_of(L, context);
     storage->capacity = LCL_MAX(LCL_MIN(lcl_pool_capacity(size), context->max_allocation), size);
     struct lcl_state *state = block->object.state;
-    if (queue) lcl_collect_temporaries(L, false);
-    if (!lcl_pool_take(pool, storage, queue) && !take_garbage(L, pool, storage, queue)) {
-        lcl_pool_make_room(state, size);
-        lcl_storage_obtain(L, storage, context);
+    if (!lcl_pool_take(pool, storage, queue)) {
+        lcl_poll_queues(state); /* finished commands give back what they held */
+        if (!lcl_pool_take(pool, storage, queue)) {
+            lcl_pool_make_room(state, size);
+            lcl_storage_obtain(L, storage, context);
+        }
     }
-    state->young_blocks++;
-    state->young_bytes += size;
+    if (queue) lcl_count_temporary(state, size, !queue->device->shares_host_memory);
     block->pool = pool;
     return counted(block);
 }
@@ -96,7 +85,7 @@ struct lcl_block *lcl_host_block(lua_State *L, struct lcl_context *context, size
     if (context && (pins || size >= LCL_PINNED_FROM) && size <= context->max_allocation)
         return from_pool(L, context, size, pins ? LCL_PINNED : LCL_HEAP, NULL);
     struct lcl_block *block = new_block(L, NULL, size, LCL_HEAP);
-    make_room(L, size);
+    lcl_pool_make_room(lcl_state(L), size);
     lcl_storage_obtain(L, &block->storage, NULL);
     return counted(block);
 }
@@ -109,7 +98,7 @@ struct lcl_block *lcl_borrowed_block(lua_State *L, void *pointer, size_t size) {
 
 struct lcl_block *lcl_unfilled_block(lua_State *L, struct lcl_context *context, size_t size) {
     struct lcl_block *block = new_block(L, context, size, LCL_DRIVER);
-    make_room(L, size);
+    lcl_pool_make_room(lcl_state(L), size);
     return counted(block);
 }
 
@@ -134,7 +123,7 @@ struct lcl_block *lcl_adopted_block(lua_State *L, cl_mem handle, cl_mem_object_t
     struct lcl_block *block = new_block(L, lcl_adopt(L, &lcl_context_class, owner), 0, LCL_DRIVER);
     block->size = block->storage.capacity =
         lcl_ask_integer(L, lcl_query_block, &probe, CL_MEM_SIZE);
-    block->is_window = lcl_ask_integer(L, lcl_query_block, &probe, CL_MEM_ASSOCIATED_MEMOBJECT);
+    block->is_sub_buffer = lcl_ask_integer(L, lcl_query_block, &probe, CL_MEM_ASSOCIATED_MEMOBJECT);
     block->shared = true;
     block->access = lcl_ask_integer(L, lcl_query_block, &probe, CL_MEM_FLAGS) &
                     (CL_MEM_READ_ONLY | CL_MEM_WRITE_ONLY);
@@ -157,6 +146,7 @@ void lcl_block_release(struct lcl_block *block) {
 }
 
 void lcl_block_abandon(struct lcl_block *block) {
+    block->owned = false;
     lcl_link_remove(&block->addressed);
     if (!is_held_by_commands(block)) return;
     const struct lcl_usage *usage = &block->storage.usage;
@@ -181,9 +171,12 @@ void lcl_use(lua_State *L, struct lcl_command *command, struct lcl_block *block,
 
 void lcl_use_unchecked(lua_State *L, struct lcl_command *command, struct lcl_block *block,
                        size_t begin, size_t end, enum lcl_mode mode) {
-    block->overwrites += (mode & LCL_WRITE) != 0;
-    if ((mode & LCL_WRITE) && !lcl_link_empty(&block->watchers))
-        block->preserve(L, block, begin, end, command->route->queue);
+    if (mode & LCL_WRITE) {
+        if (!(mode & LCL_PRESERVED))
+            lcl_preserve(L, command->route->queue, block, begin, end, false);
+        block->written = ++block->object.state->serial;
+        mode &= ~(unsigned)LCL_PRESERVED;
+    }
     /* A driver moves a buffer whole between devices, so there its ranges are not independent. */
     if (!lcl_on_host(block) && block->context->devices.count > 1 && begin < end &&
         end - begin < block->size) {
@@ -203,36 +196,40 @@ char *lcl_host_bytes(lua_State *L, struct lcl_block *block, size_t offset, size_
     return block->storage.pointer + offset;
 }
 
-static void destroy_window(void *self) {
-    LCL_RELEASE(self, clReleaseMemObject, ((struct lcl_window *)self)->handle);
+static void destroy_sub_buffer(void *self) {
+    LCL_RELEASE(self, clReleaseMemObject, ((struct lcl_sub_buffer *)self)->handle);
 }
 
-static void drop_overlapping_windows(struct lcl_block *block, size_t offset, size_t size) {
-    for (size_t i = 0; i < LCL_KEPT_WINDOWS; i++) {
-        const struct lcl_window *window = block->windows[i];
-        if (window && window->offset < offset + size && offset < window->offset + window->size)
-            LCL_SET(block->windows[i], NULL);
+static void drop_overlapping_sub_buffers(struct lcl_block *block, size_t offset, size_t size) {
+    for (size_t i = 0; i < LCL_KEPT_SUB_BUFFERS; i++) {
+        const struct lcl_sub_buffer *sub_buffer = block->sub_buffers[i];
+        if (sub_buffer && sub_buffer->offset < offset + size &&
+            offset < sub_buffer->offset + sub_buffer->size)
+            LCL_SET(block->sub_buffers[i], NULL);
     }
 }
 
-struct lcl_window *lcl_window(lua_State *L, struct lcl_block *block, size_t offset, size_t size) {
-    static const struct lcl_class window_class = {sizeof(struct lcl_window), destroy_window, NULL};
-    if (block->is_window || offset % block->context->base_alignment) return NULL;
+struct lcl_sub_buffer *lcl_sub_buffer(lua_State *L, struct lcl_block *block, size_t offset,
+                                      size_t size) {
+    static const struct lcl_class sub_buffer_class = {sizeof(struct lcl_sub_buffer),
+                                                      destroy_sub_buffer, NULL};
+    if (block->is_sub_buffer || offset % block->context->base_alignment) return NULL;
     if (offset && (block->context->quirks & LCL_IGNORES_SUB_BUFFER_ORIGIN)) return NULL;
-    for (size_t i = 0; i < LCL_KEPT_WINDOWS; i++) {
-        struct lcl_window *window = block->windows[i];
-        if (window && window->offset == offset && window->size == size) return lcl_pin(L, window);
+    for (size_t i = 0; i < LCL_KEPT_SUB_BUFFERS; i++) {
+        struct lcl_sub_buffer *sub_buffer = block->sub_buffers[i];
+        if (sub_buffer && sub_buffer->offset == offset && sub_buffer->size == size)
+            return lcl_pin(L, sub_buffer);
     }
     if (block->context->quirks & LCL_CRASHES_ON_OVERLAPPING_SUB_BUFFERS)
-        drop_overlapping_windows(block, offset, size);
-    struct lcl_window *window = lcl_new(L, &window_class, 0);
-    window->offset = offset;
-    window->size = size;
-    window->id = ++lcl_state(L)->serial;
+        drop_overlapping_sub_buffers(block, offset, size);
+    struct lcl_sub_buffer *sub_buffer = lcl_new(L, &sub_buffer_class, 0);
+    sub_buffer->offset = offset;
+    sub_buffer->size = size;
+    sub_buffer->id = ++lcl_state(L)->serial;
     const cl_buffer_region region = {offset, size};
-    LCL_CREATE(L, window->handle, clCreateSubBuffer, block->storage.handle, 0,
+    LCL_CREATE(L, sub_buffer->handle, clCreateSubBuffer, block->storage.handle, 0,
                CL_BUFFER_CREATE_TYPE_REGION, &region);
-    LCL_SET(block->windows[block->next_window], window);
-    block->next_window = (block->next_window + 1) % LCL_KEPT_WINDOWS;
-    return window;
+    LCL_SET(block->sub_buffers[block->next_sub_buffer], sub_buffer);
+    block->next_sub_buffer = (block->next_sub_buffer + 1) % LCL_KEPT_SUB_BUFFERS;
+    return sub_buffer;
 }

@@ -4,6 +4,7 @@
 
 #include "memory/pool.h"
 #include "runtime/command.h"
+#include "runtime/deferral.h"
 
 /* Bytes of a block that are mapped for the host. */
 struct lcl_mapped_range {
@@ -12,14 +13,14 @@ struct lcl_mapped_range {
 };
 
 /* A sub-buffer, which is how a kernel sees part of a block. */
-struct lcl_window {
+struct lcl_sub_buffer {
     struct lcl_object object;
     cl_mem handle;
     size_t offset, size;
     uint64_t id;
 };
 
-enum { LCL_KEPT_WINDOWS = 8 };
+enum { LCL_KEPT_SUB_BUFFERS = 8 };
 
 struct lcl_block {
     struct lcl_object object;
@@ -30,7 +31,7 @@ struct lcl_block {
     uint64_t id;
     bool counted;
     bool is_image;
-    bool is_window;      /* an adopted sub-buffer, of which there can be no further ones */
+    bool is_sub_buffer;  /* an adopted sub-buffer, of which there can be no further ones */
     bool shared;         /* other code has the handle */
     cl_mem_flags access; /* what an adopted buffer allows kernels; 0 for our own, which allow all */
     /* For memory that belongs to another API: what ties it there, while it is not ours to use
@@ -40,15 +41,13 @@ struct lcl_block {
     lua_CFunction hand_back;
     struct lcl_link maps;
     struct lcl_link addressed; /* in its context's list of that name */
-    uint64_t overwrites;       /* of a host block, other than through its elements */
-    struct lcl_window *windows[LCL_KEPT_WINDOWS];
-    unsigned next_window;
+    uint64_t written; /* the state's serial at its last write, other than through an element */
+    uint64_t visit;   /* for one walk over deferred values at a time */
+    bool owned;       /* by a buffer or an array, and not only by deferred values */
+    struct lcl_sub_buffer *sub_buffers[LCL_KEPT_SUB_BUFFERS];
+    unsigned next_sub_buffer;
 
-    /* For code that needs the present contents later: while `watchers` is not empty, `preserve` is
-     * called before these bytes are overwritten or mapped. */
-    struct lcl_link watchers;
-    void (*preserve)(lua_State *L, struct lcl_block *block, size_t begin, size_t end,
-                     struct lcl_queue *queue);
+    struct lcl_link watchers; /* what needs the present contents later: see runtime/deferral.h */
 };
 
 static inline bool lcl_on_host(const struct lcl_block *block) {
@@ -100,6 +99,12 @@ void lcl_block_release(struct lcl_block *block);
 /* Raises if any of these bytes are mapped. */
 void lcl_check_unmapped(lua_State *L, const struct lcl_block *block, size_t begin, size_t end);
 
+static inline void lcl_preserve(lua_State *L, struct lcl_queue *queue, struct lcl_block *block,
+                                size_t begin, size_t end, bool leaving) {
+    if (!lcl_link_empty(&block->watchers))
+        block->object.state->deferral->preserve(L, queue, block, begin, end, leaving);
+}
+
 /* Declares that `command` touches these bytes. It may run other commands first, for watchers. */
 void lcl_use(lua_State *L, struct lcl_command *command, struct lcl_block *block, size_t begin,
              size_t end, enum lcl_mode mode);
@@ -112,7 +117,9 @@ void lcl_use_unchecked(lua_State *L, struct lcl_command *command, struct lcl_blo
 char *lcl_host_bytes(lua_State *L, struct lcl_block *block, size_t offset, size_t size,
                      enum lcl_mode mode);
 
-/* A pinned window on these bytes, or NULL if the offset is not aligned as sub-buffers must be. */
-struct lcl_window *lcl_window(lua_State *L, struct lcl_block *block, size_t offset, size_t size);
+/* A pinned sub-buffer on these bytes, or NULL if the offset is not aligned as sub-buffers must be.
+ */
+struct lcl_sub_buffer *lcl_sub_buffer(lua_State *L, struct lcl_block *block, size_t offset,
+                                      size_t size);
 
 #endif

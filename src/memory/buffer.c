@@ -94,7 +94,7 @@ static void *handle(lua_State *L, void *self, bool expose) {
     block->shared |= expose;
     if (buffer->size == block->size || buffer->size == 0) return block->storage.handle;
     if (!buffer->exposed)
-        buffer->exposed = lcl_ref(lcl_window(L, block, buffer->offset, buffer->size));
+        buffer->exposed = lcl_ref(lcl_sub_buffer(L, block, buffer->offset, buffer->size));
     if (!buffer->exposed)
         lcl_error(L,
                   "handle: this range starts at byte offset %zu, and only one at a multiple of "
@@ -142,7 +142,7 @@ static const struct lcl_hint hints[] = {
     {0},
 };
 
-static const struct lcl_face face = {
+static const struct lcl_binding binding = {
     "buffer",
     .weight = LCL_KIB,
     .methods = methods,
@@ -158,6 +158,6 @@ static const struct lcl_face face = {
     .adopt = adopt,
     .operand = &operand_hooks,
 };
-const struct lcl_class lcl_buffer_class = {sizeof(struct lcl_span), lcl_span_destroy, &face};
+const struct lcl_class lcl_buffer_class = {sizeof(struct lcl_span), lcl_span_destroy, &binding};
 const struct lcl_function lcl_buffer_functions[] = {
     {"buffer", new_buffer, 3}, {"svm", new_svm, 3}, {0}};

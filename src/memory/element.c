@@ -21,8 +21,8 @@ struct part {
     size_t offset;               /* within the element */
 
     /* In the element's own part only. */
-    size_t start;        /* within the host array */
-    uint64_t overwrites; /* the block's count when it was read */
+    size_t start;     /* within the host array */
+    uint64_t written; /* the block's, when it was read */
     char bytes[];
 };
 
@@ -48,7 +48,7 @@ void lcl_push_host_element(lua_State *L, struct lcl_span *host, size_t offset) {
     lcl_push_value(L, type, bytes);
     if (!lua_istable(L, -1)) return;
     struct part *part = wrap(L, type->size);
-    *part = (struct part){type, .start = offset, .overwrites = block->overwrites};
+    *part = (struct part){type, .start = offset, .written = block->written};
     memcpy(part->bytes, bytes, type->size);
     lua_pushvalue(L, 1);
     lua_setiuservalue(L, -3, HOST);
@@ -152,12 +152,12 @@ static char *current_bytes(lua_State *L, struct lcl_span *host, struct part *who
     struct lcl_block *block = lcl_span_place(L, host).block;
     char *bytes =
         lcl_host_bytes(L, block, host->offset + whole->start, host->type->size, LCL_READ_WRITE);
-    if (whole->overwrites != block->overwrites && !same_values(host->type, 1, bytes, whole->bytes))
+    if (whole->written != block->written && !same_values(host->type, 1, bytes, whole->bytes))
         lcl_error(L,
                   "element %zu of the host array has been overwritten since this was read from it; "
                   "index the array again, or change a copy from :totable()",
                   whole->start / host->type->size + 1);
-    whole->overwrites = block->overwrites;
+    whole->written = block->written;
     return bytes;
 }
 

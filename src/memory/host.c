@@ -81,7 +81,7 @@ static char *bytes_of(lua_State *L, struct lcl_span *host, size_t offset, size_t
                       enum lcl_mode mode) {
     if (mode & LCL_WRITE) lcl_check_writable(L, host);
     struct lcl_block *block = lcl_span_place(L, host).block;
-    block->overwrites += (mode & LCL_WRITE) != 0;
+    if (mode & LCL_WRITE) block->written = ++block->object.state->serial;
     return lcl_host_bytes(L, block, host->offset + offset, size, mode);
 }
 
@@ -254,7 +254,7 @@ static const struct lcl_hint hints[] = {
     {0},
 };
 
-static const struct lcl_face face = {
+static const struct lcl_binding binding = {
     "host",
     .methods = methods,
     .metamethods = metamethods,
@@ -270,5 +270,5 @@ static const struct lcl_face face = {
     .quick_get = quick_get,
     .quick_set = quick_set,
 };
-const struct lcl_class lcl_host_class = {sizeof(struct lcl_span), lcl_span_destroy, &face};
+const struct lcl_class lcl_host_class = {sizeof(struct lcl_span), lcl_span_destroy, &binding};
 const struct lcl_function lcl_host_functions[] = {{"host", new_host, 3}, {0}};

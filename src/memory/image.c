@@ -248,10 +248,10 @@ static const struct lcl_field fields[] = {
     {0},
 };
 
-static const struct lcl_face face = {
+static const struct lcl_binding binding = {
     "image",        .weight = LCL_KIB,  .methods = lcl_memory_commands, .fields = fields,
     .query = query, .transient = true,  .describe = describe,           .handle = handle,
     .adopt = adopt, .closing = closing,
 };
-const struct lcl_class lcl_image_class = {sizeof(struct lcl_image), destroy, &face};
+const struct lcl_class lcl_image_class = {sizeof(struct lcl_image), destroy, &binding};
 const struct lcl_function lcl_image_functions[] = {{"image", new_image, 1}, {0}};

@@ -94,8 +94,7 @@ static void open_map(lua_State *L, const struct lcl_route *route, struct mapping
     struct lcl_block *block = mapping->device;
     size_t begin = mapping->range.begin, size = mapping->range.end - begin;
     /* Even a read-only map keeps commands out, so watchers need their own copy. */
-    if (!lcl_link_empty(&block->watchers))
-        block->preserve(L, block, begin, begin + size, route->queue);
+    lcl_preserve(L, route->queue, block, begin, begin + size, true);
     if (is_copy(mapping))
         lcl_copy(L, route, mapping->host, 0, block, begin, size);
     else

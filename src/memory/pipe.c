@@ -80,9 +80,9 @@ static const struct lcl_field fields[] = {
     {0},
 };
 
-static const struct lcl_face face = {
+static const struct lcl_binding binding = {
     "pipe",           .fields = fields, .query = query, .transient = true, .describe = describe,
     .handle = handle, .adopt = adopt,
 };
-const struct lcl_class lcl_pipe_class = {sizeof(struct lcl_pipe), destroy, &face};
+const struct lcl_class lcl_pipe_class = {sizeof(struct lcl_pipe), destroy, &binding};
 const struct lcl_function lcl_pipe_functions[] = {{"pipe", new_pipe, 3}, {0}};

@@ -81,9 +81,9 @@ static const struct lcl_field fields[] = {
     {0},
 };
 
-static const struct lcl_face face = {
+static const struct lcl_binding binding = {
     "sampler",         .weight = LCL_KIB,    .fields = fields, .query = query,
     .transient = true, .describe = describe, .handle = handle, .adopt = adopt,
 };
-const struct lcl_class lcl_sampler_class = {sizeof(struct lcl_sampler), destroy, &face};
+const struct lcl_class lcl_sampler_class = {sizeof(struct lcl_sampler), destroy, &binding};
 const struct lcl_function lcl_sampler_functions[] = {{"sampler", new_sampler, 1}, {0}};

@@ -40,6 +40,7 @@ struct lcl_span *lcl_span_new(lua_State *L, const struct lcl_class *class, struc
     span->type = lcl_type_ref(type);
     span->size = block->size;
     span->block = lcl_ref(block);
+    block->owned = true;
     span->access = CL_MEM_READ_WRITE;
     return span;
 }
@@ -48,7 +49,7 @@ void lcl_span_check(lua_State *L, void *self, const char *what) {
     const struct lcl_span *span = self;
     if (!lcl_span_is_usable(span))
         lcl_error(L, "%s: the memory of this %s was released", what,
-                  span->object.class->face->name);
+                  span->object.class->binding->name);
 }
 
 struct lcl_place lcl_span_place(lua_State *L, struct lcl_span *span) {

@@ -9,8 +9,8 @@ struct lcl_span {
     struct lcl_object object;
     struct lcl_span *root; /* itself, or a reference */
     const struct lcl_type *type;
-    size_t offset, size;        /* in bytes, within the block */
-    struct lcl_window *exposed; /* the sub-buffer that a range gave as its handle */
+    size_t offset, size;            /* in bytes, within the block */
+    struct lcl_sub_buffer *exposed; /* the sub-buffer that a range gave as its handle */
 
     /* In a root only. */
     struct lcl_block *block; /* NULL once released */
@@ -37,7 +37,7 @@ static inline bool lcl_span_is_usable(const struct lcl_span *span) {
 /* Its bytes, pinned. Raises if they were released. */
 struct lcl_place lcl_span_place(lua_State *L, struct lcl_span *span);
 
-/* The parts of both classes' faces. */
+/* The parts of both classes' bindings. */
 void lcl_span_destroy(void *self);
 void lcl_span_check(lua_State *L, void *self, const char *what);
 void lcl_span_closing(void *self, bool released);

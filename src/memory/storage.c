@@ -103,7 +103,7 @@ static struct lcl_status obtain_svm(struct lcl_storage *storage,
 
 struct mapper {
     struct lcl_object object;
-    struct lcl_duty *queue;
+    struct lcl_exit_task *queue;
 };
 
 static void destroy_mapper(void *self) {
@@ -111,7 +111,7 @@ static void destroy_mapper(void *self) {
 }
 
 /* A queue of its own, so that allocating never waits behind the user's work. */
-static struct lcl_duty *mapper_of(lua_State *L, struct lcl_context *context) {
+static struct lcl_exit_task *mapper_of(lua_State *L, struct lcl_context *context) {
     static const struct lcl_class mapper_class = {sizeof(struct mapper), destroy_mapper, NULL};
     struct mapper *mapper = lcl_context_attachment(L, context, &mapper_class);
     if (!mapper->queue)

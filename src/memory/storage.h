@@ -17,9 +17,9 @@ struct lcl_storage {
     cl_mem handle;
     char *pointer;
     size_t capacity;
-    bool zeroed;             /* known to hold only zeros when it was obtained */
-    struct lcl_duty *mapper; /* the queue that maps and unmaps pinned memory */
-    struct lcl_usage usage;  /* stays with the memory, so that reusing it is ordered too */
+    bool zeroed;                  /* known to hold only zeros when it was obtained */
+    struct lcl_exit_task *mapper; /* the queue that maps and unmaps pinned memory */
+    struct lcl_usage usage;       /* stays with the memory, so that reusing it is ordered too */
 };
 
 /* Fills in `storage` from its supply and capacity. `context` may be NULL for the heap. If memory is

@@ -125,15 +125,15 @@ static void take_pointer(const struct conversion *c) {
         hold_small(argument, sizeof(cl_mem), 0);
         return;
     }
-    if (!object || !object->class->face->operand)
+    if (!object || !object->class->binding->operand)
         lcl_expected(L, c->index, title,
                      lua_istable(L, c->index) || (object && object->class == &lcl_host_class)
                          ? "a buffer (make one from the data with cl.buffer) or cl.null"
                          : "a buffer or cl.null");
-    object->class->face->operand->locate(L, object, c->queue, &argument->operand);
+    object->class->binding->operand->locate(L, object, c->queue, &argument->operand);
     lcl_check_context(L, argument->operand.block->context, c->queue->context, title);
     if (!serves(c, argument->operand.type))
-        refuse_type(c, object->class->face->name, argument->operand.type);
+        refuse_type(c, object->class->binding->name, argument->operand.type);
     if (object->class == &lcl_buffer_class &&
         ((struct lcl_span *)object)->root->access == CL_MEM_READ_ONLY &&
         lcl_surely_writes(L, c->kernel, c->parameter))

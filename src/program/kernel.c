@@ -8,7 +8,7 @@ static void destroy(void *self) {
     LCL_RELEASE(self, clReleaseKernel, kernel->handle);
     LCL_RELEASE(self, clReleaseKernel, kernel->exposed);
     lcl_unref(kernel->signature);
-    if (kernel->object.keeper == self) lcl_unref(kernel->program);
+    if (kernel->object.owner == self) lcl_unref(kernel->program);
 }
 
 static void read_limits(lua_State *L, struct lcl_kernel *kernel) {
@@ -164,7 +164,7 @@ static const struct lcl_hint hints[] = {
     {0},
 };
 
-static const struct lcl_face face = {
+static const struct lcl_binding binding = {
     "kernel",
     .methods = lcl_launch_methods,
     .metamethods = lcl_launch_metamethods,
@@ -175,4 +175,4 @@ static const struct lcl_face face = {
     .handle = handle,
     .adopt = adopt,
 };
-const struct lcl_class lcl_kernel_class = {sizeof(struct lcl_kernel), destroy, &face};
+const struct lcl_class lcl_kernel_class = {sizeof(struct lcl_kernel), destroy, &binding};

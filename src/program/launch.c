@@ -77,8 +77,8 @@ static struct lcl_event *exchange(lua_State *L, const struct lcl_route *route,
                                   const struct lcl_argument *argument, bool back) {
     const struct lcl_operand *operand = &argument->operand;
     if (operand->rank)
-        return argument->source->class->face->operand->exchange(L, argument->source, route,
-                                                                argument->temporary, back);
+        return argument->source->class->binding->operand->exchange(L, argument->source, route,
+                                                                   argument->temporary, back);
     return back ? lcl_copy(L, route, operand->block, operand->offset, argument->temporary, 0,
                            operand->size)
                 : lcl_copy(L, route, argument->temporary, 0, operand->block, operand->offset,
@@ -94,14 +94,14 @@ static void give_memory(struct lcl_argument *argument, cl_mem memory, uint64_t i
 
 /* Whether the buffer itself would stand beside a sub-buffer of it, with one of them written. */
 static bool meets_sub_buffer(const struct launch *launch, const struct lcl_block *block) {
-    bool has_window = false, written = false;
+    bool has_sub_buffer = false, written = false;
     for (const struct lcl_argument *other = launch->arguments;
          other < launch->arguments + launch->arity; other++) {
         if (!other->source || other->operand.block != block) continue;
-        has_window |= other->operand.offset && other->operand.size && !other->operand.rank;
+        has_sub_buffer |= other->operand.offset && other->operand.size && !other->operand.rank;
         written |= other->mode & LCL_WRITE;
     }
-    return has_window && written;
+    return has_sub_buffer && written;
 }
 
 static bool access_allows(const struct lcl_block *block, enum lcl_mode mode) {
@@ -125,12 +125,13 @@ static bool give_in_place(lua_State *L, const struct launch *launch, struct lcl_
                                                                !meets_sub_buffer(launch, block)))) {
         give_memory(argument, block->storage.handle, block->id);
     } else {
-        struct lcl_window *window = lcl_window(L, block, operand->offset, operand->size);
-        if (!window) return false;
+        struct lcl_sub_buffer *sub_buffer =
+            lcl_sub_buffer(L, block, operand->offset, operand->size);
+        if (!sub_buffer) return false;
         if ((block->context->quirks & LCL_FREES_BUSY_SUB_BUFFERS) ||
             lcl_has_closed_gates(lcl_state(L)))
-            lcl_command_hold(L, command, window);
-        give_memory(argument, window->handle, window->id);
+            lcl_command_hold(L, command, sub_buffer);
+        give_memory(argument, sub_buffer->handle, sub_buffer->id);
         mode |= LCL_SUB_BUFFER;
     }
     lcl_use(L, command, block, operand->offset, operand->offset + operand->size, mode);

@@ -48,7 +48,7 @@ void lcl_program_add_kernels(lua_State *L, struct lcl_program *program,
     for (size_t i = 0; i < signatures->count; i++) {
         struct lcl_kernel *kernel = lcl_kernel_new(L, program, signatures->items[i], NULL);
         lcl_join(kernel, program);
-        lcl_unref(program); /* a member holds no reference to its keeper */
+        lcl_unref(program); /* a member holds no reference to its owner */
         program->kernels[program->kernel_count++] = kernel;
     }
     qsort(program->kernels, program->kernel_count, sizeof(struct lcl_kernel *), by_name);
@@ -260,8 +260,8 @@ static const struct lcl_hint hints[] = {
     {0},
 };
 
-static const struct lcl_face face = {
+static const struct lcl_binding binding = {
     "program",        .weight = LCL_MIB, .methods = methods,   .fields = fields, .hints = hints,
     .advise = advise, .query = query,    .describe = describe, .handle = handle, .adopt = adopt,
 };
-const struct lcl_class lcl_program_class = {sizeof(struct lcl_program), destroy, &face};
+const struct lcl_class lcl_program_class = {sizeof(struct lcl_program), destroy, &binding};

@@ -1,7 +1,9 @@
 #include "runtime/command.h"
 
 #include "base/arguments.h"
+#include "base/collector.h"
 #include "base/scratch.h"
+#include "runtime/deferral.h"
 #include "runtime/gate.h"
 #include "runtime/pace.h"
 #include "runtime/recorder.h"
@@ -22,6 +24,7 @@ void lcl_route_after(lua_State *L, struct lcl_route *route, int index) {
 }
 
 struct lcl_route lcl_route(lua_State *L, struct lcl_context *context, int options) {
+    lcl_queue_deferred_writes(L);
     struct lcl_route route = {.queue = lcl_option_object(L, options, "queue", &lcl_queue_class)};
     if (route.queue)
         lcl_check_context(L, route.queue->context, context, "the queue");
@@ -244,8 +247,12 @@ struct lcl_event *lcl_do_nothing(lua_State *L, const struct lcl_route *route) {
 
 void lcl_reclaim(lua_State *L) {
     struct lcl_state *state = lcl_state(L);
-    lua_gc(L, LUA_GCCOLLECT);
+    lcl_collect(L);
     lcl_drain_queues(state);
+    if (state->deferral && !state->planning) {
+        state->deferral->let_go(L);
+        lcl_drain_queues(state);
+    }
     state->free_idle_memory(state);
     lcl_release_postponed(state);
 }

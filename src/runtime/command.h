@@ -112,7 +112,8 @@ struct lcl_event *lcl_marker(lua_State *L, const struct lcl_route *route, bool i
 /* An operation with nothing to do: a marker if the route needs one. */
 struct lcl_event *lcl_do_nothing(lua_State *L, const struct lcl_route *route);
 
-/* Frees what can be freed after an allocation has failed: garbage, finished work and the pool. */
+/* Frees what can be freed after an allocation has failed: garbage, finished work, what only
+ * deferred values hold, and the pool. */
 void lcl_reclaim(lua_State *L);
 
 #endif

@@ -117,7 +117,7 @@ struct lcl_queue *lcl_context_queue(lua_State *L, struct lcl_context *context,
     if (!context->queues[place]) {
         struct lcl_queue *queue = lcl_queue_new(L, context, context->devices.items[place], 0);
         lcl_join(queue, context);
-        lcl_unref(context); /* a member holds no reference to its keeper */
+        lcl_unref(context); /* a member holds no reference to its owner */
         context->queues[place] = queue;
     }
     return context->queues[place];
@@ -191,9 +191,9 @@ static const struct lcl_field fields[] = {
     {0},
 };
 
-static const struct lcl_face face = {
+static const struct lcl_binding binding = {
     "context",        .weight = 8 * LCL_MIB, .fields = fields, .query = query, .describe = describe,
     .handle = handle, .adopt = adopt,
 };
-const struct lcl_class lcl_context_class = {sizeof(struct lcl_context), destroy, &face};
+const struct lcl_class lcl_context_class = {sizeof(struct lcl_context), destroy, &binding};
 const struct lcl_function lcl_context_functions[] = {{"context", new_context, 2}, {0}};

@@ -17,6 +17,7 @@ struct lcl_status lcl_query_device(lua_State *L, void *self, cl_uint query, size
 static void read_limits(lua_State *L, struct lcl_device *device) {
     device->compute_units = LCL_MAX(lcl_device_integer(L, device, CL_DEVICE_MAX_COMPUTE_UNITS), 1);
     device->max_group_size = lcl_device_integer(L, device, CL_DEVICE_MAX_WORK_GROUP_SIZE);
+    device->parameter_bytes = lcl_device_integer(L, device, CL_DEVICE_MAX_PARAMETER_SIZE);
     device->local_bytes = lcl_device_integer(L, device, CL_DEVICE_LOCAL_MEM_SIZE);
     device->global_bytes = lcl_device_integer(L, device, CL_DEVICE_GLOBAL_MEM_SIZE);
     device->max_allocation = lcl_device_integer(L, device, CL_DEVICE_MAX_MEM_ALLOC_SIZE);
@@ -171,7 +172,7 @@ static const struct lcl_hint hints[] = {
     {0},
 };
 
-static const struct lcl_face face = {
+static const struct lcl_binding binding = {
     "device",
     .methods = methods,
     .fields = lcl_device_fields,
@@ -181,4 +182,4 @@ static const struct lcl_face face = {
     .handle = handle,
     .adopt = adopt,
 };
-const struct lcl_class lcl_device_class = {sizeof(struct lcl_device), destroy, &face};
+const struct lcl_class lcl_device_class = {sizeof(struct lcl_device), destroy, &binding};

@@ -20,7 +20,7 @@ struct lcl_device {
     cl_device_type type;
     unsigned version; /* the older of its own and its platform's */
     size_t compute_units, max_group_size, max_item_sizes[3];
-    size_t local_bytes, global_bytes, max_allocation, base_alignment;
+    size_t parameter_bytes, local_bytes, global_bytes, max_allocation, base_alignment;
     bool shares_host_memory, has_double;
     unsigned quirks;
     const char *defect; /* why it can run nothing, or NULL */

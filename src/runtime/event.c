@@ -228,7 +228,7 @@ static const struct lcl_hint hints[] = {
     {0},
 };
 
-static const struct lcl_face face = {
+static const struct lcl_binding binding = {
     "event",
     .weight = LCL_KIB,
     .methods = methods,
@@ -242,6 +242,6 @@ static const struct lcl_face face = {
     .handle = handle,
     .adopt = adopt,
 };
-const struct lcl_class lcl_event_class = {sizeof(struct lcl_event), destroy, &face};
+const struct lcl_class lcl_event_class = {sizeof(struct lcl_event), destroy, &binding};
 const struct lcl_function lcl_event_functions[] = {
     {"user_event", user_event, 1}, {"wait", wait_all, LCL_VARIADIC}, {0}};

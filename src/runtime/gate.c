@@ -4,10 +4,10 @@
 struct lcl_fence *lcl_gate_new(lua_State *L, struct lcl_context *context) {
     struct lcl_fence *gate = lcl_fence_new(L, context);
     lcl_list_add(L, &gate->holds, context);
-    struct lcl_duty *duty = lcl_list_add(L, &gate->holds, lcl_duty_new(L));
+    struct lcl_exit_task *task = lcl_list_add(L, &gate->holds, lcl_exit_task_new(L));
     LCL_CREATE(L, gate->event, clCreateUserEvent, context->handle);
-    duty->gate = gate->event;
-    lcl_duty_enlist(duty);
+    task->gate = gate->event;
+    lcl_exit_task_enlist(task);
     gate->blockers = 1;
     lcl_link_append(&lcl_state(L)->closed_gates, &gate->link);
     return lcl_ref(gate);
@@ -35,7 +35,7 @@ static void opened(struct lcl_fence *gate, cl_int status) {
     struct lcl_state *state = gate->object.state;
     bool awaited = gate->waiters.count > 0;
     lcl_link_remove(&gate->link);
-    lcl_list_truncate(&gate->holds, 1); /* the duty goes before its event does */
+    lcl_list_truncate(&gate->holds, 1); /* the task goes before its event does */
     unblock(gate);
     lcl_fence_retire(gate, status);
     lcl_unref(gate);

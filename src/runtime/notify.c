@@ -1,6 +1,7 @@
 #include "runtime/notify.h"
 
 #include "base/arguments.h"
+#include "base/collector.h"
 
 #include <errno.h>
 #include <stdatomic.h>
@@ -35,7 +36,7 @@ static int open_descriptor(void) {
 static struct lcl_signal *new_signal(lua_State *L) {
     int descriptor = open_descriptor();
     if (descriptor < 0) {
-        lua_gc(L, LUA_GCCOLLECT); /* dropped events hold descriptors */
+        lcl_collect(L); /* dropped events hold descriptors */
         descriptor = open_descriptor();
     }
     if (descriptor < 0) lcl_error(L, "cannot open a file descriptor: %s", strerror(errno));

@@ -11,6 +11,7 @@ enum lcl_mode {
     /* These are added to the above. */
     LCL_SUB_BUFFER = 4, /* the command sees the bytes through one */
     LCL_PERHAPS = 8, /* it may not touch them at all, so a failed write neither stops it nor ends */
+    LCL_PRESERVED = 16, /* the bytes that it really writes have no watchers left */
 };
 
 struct lcl_access {

@@ -1,5 +1,6 @@
 #include "runtime/platform.h"
 
+#include "base/attempt.h"
 #include "base/call.h"
 #include "base/scratch.h"
 #include "runtime/device.h"
@@ -22,22 +23,21 @@ struct finding {
     struct lcl_list *devices;
 };
 
-static int examine(lua_State *L) {
-    const struct finding *finding = lua_touserdata(L, 1);
+static void examine(lua_State *L, void *data) {
+    const struct finding *finding = data;
     struct lcl_platform *platform = finding->platform;
     platform->name = lcl_copy_string(L, lcl_ask_string(L, query, platform, CL_PLATFORM_NAME));
     platform->version = lcl_parse_version(lcl_ask_string(L, query, platform, CL_PLATFORM_VERSION));
     cl_uint count = 0;
     struct lcl_status status =
         LCL_TRY(clGetDeviceIDs, platform->handle, CL_DEVICE_TYPE_ALL, 0, NULL, &count);
-    if (status.code == CL_DEVICE_NOT_FOUND) return 0;
+    if (status.code == CL_DEVICE_NOT_FOUND) return;
     lcl_ensure(L, status);
     cl_device_id *handles = lcl_scratch(L, count, sizeof(cl_device_id));
     if (count)
         LCL_CALL(L, clGetDeviceIDs, platform->handle, CL_DEVICE_TYPE_ALL, count, handles, NULL);
     for (cl_uint i = 0; i < count; i++)
         lcl_list_add(L, finding->devices, lcl_device_new(L, platform, NULL, handles[i]));
-    return 0;
 }
 
 /* A driver that fails is left out, and its error is left on the stack. */
@@ -48,7 +48,7 @@ static void add_platform(lua_State *L, cl_platform_id handle, struct lcl_list *p
     size_t before = devices->count;
     if (lcl_attempt(L, examine, &(struct finding){platform, devices}))
         lcl_list_add(L, platforms, platform);
-    else
+    else if (lcl_caught_code(L))
         lcl_list_truncate(devices, before);
 }
 
@@ -130,9 +130,9 @@ static const struct lcl_hint hints[] = {
     {0},
 };
 
-static const struct lcl_face face = {
+static const struct lcl_binding binding = {
     "platform",           .fields = fields, .hints = hints, .query = query,
     .describe = describe, .handle = handle, .adopt = adopt,
 };
-const struct lcl_class lcl_platform_class = {sizeof(struct lcl_platform), destroy, &face};
+const struct lcl_class lcl_platform_class = {sizeof(struct lcl_platform), destroy, &binding};
 const struct lcl_function lcl_platform_functions[] = {{"platforms", platforms, 0}, {0}};

@@ -11,31 +11,31 @@
 #include <time.h>
 #include <unistd.h>
 
-static pthread_mutex_t duties_lock = PTHREAD_MUTEX_INITIALIZER;
-static struct lcl_link duties = {&duties, &duties};
+static pthread_mutex_t tasks_lock = PTHREAD_MUTEX_INITIALIZER;
+static struct lcl_link tasks = {&tasks, &tasks};
 
-struct lcl_status lcl_driver_finish(const struct lcl_duty *duty) {
-    if (duty->quirks & LCL_FINISH_RETURNS_EARLY) {
-        struct lcl_status marked = LCL_TRY(clEnqueueMarkerWithWaitList, duty->queue, 0, NULL, NULL);
+struct lcl_status lcl_driver_finish(const struct lcl_exit_task *task) {
+    if (task->quirks & LCL_FINISH_RETURNS_EARLY) {
+        struct lcl_status marked = LCL_TRY(clEnqueueMarkerWithWaitList, task->queue, 0, NULL, NULL);
         if (marked.code != CL_SUCCESS) return marked;
     }
-    return LCL_TRY(clFinish, duty->queue);
+    return LCL_TRY(clFinish, task->queue);
 }
 
 static void settle_duties(void) {
     if (lcl_forked) return;
-    pthread_mutex_lock(&duties_lock);
-    LCL_EACH(link, &duties) {
-        const struct lcl_duty *duty = LCL_ITEM(link, struct lcl_duty, link);
-        if (duty->gate) LCL_TRY(clSetUserEventStatus, duty->gate, CL_COMPLETE);
+    pthread_mutex_lock(&tasks_lock);
+    LCL_EACH(link, &tasks) {
+        const struct lcl_exit_task *task = LCL_ITEM(link, struct lcl_exit_task, link);
+        if (task->gate) LCL_TRY(clSetUserEventStatus, task->gate, CL_COMPLETE);
     }
     /* Each is settled once, since a later exit handler may find the driver half gone. */
-    while (!lcl_link_empty(&duties)) {
-        struct lcl_duty *duty = LCL_ITEM(duties.next, struct lcl_duty, link);
-        if (duty->queue) lcl_driver_finish(duty);
-        lcl_link_remove(&duty->link);
+    while (!lcl_link_empty(&tasks)) {
+        struct lcl_exit_task *task = LCL_ITEM(tasks.next, struct lcl_exit_task, link);
+        if (task->queue) lcl_driver_finish(task);
+        lcl_link_remove(&task->link);
     }
-    pthread_mutex_unlock(&duties_lock);
+    pthread_mutex_unlock(&tasks_lock);
 }
 
 #ifdef __GLIBC__
@@ -53,7 +53,7 @@ static void watch_main_thread(void) {
     static bool watched;
     if (gettid() != getpid() || watched) return;
     watched = true;
-    at_thread_exit(settle_duties_first, NULL, &duties);
+    at_thread_exit(settle_duties_first, NULL, &tasks);
 }
 
 /* A driver's own exit handler waits for threads that a forked child does not have. */
@@ -96,37 +96,32 @@ void lcl_start_drivers(void) {
     watch_main_thread();
 }
 
-static void destroy_duty(void *self) {
-    struct lcl_duty *duty = self;
-    pthread_mutex_lock(&duties_lock);
-    lcl_link_remove(&duty->link);
-    pthread_mutex_unlock(&duties_lock);
-    LCL_RELEASE(self, clReleaseCommandQueue, duty->queue);
+static void destroy_task(void *self) {
+    struct lcl_exit_task *task = self;
+    pthread_mutex_lock(&tasks_lock);
+    lcl_link_remove(&task->link);
+    pthread_mutex_unlock(&tasks_lock);
+    LCL_RELEASE(self, clReleaseCommandQueue, task->queue);
 }
 
-struct lcl_duty *lcl_duty_new(lua_State *L) {
-    static const struct lcl_class duty_class = {sizeof(struct lcl_duty), destroy_duty, NULL};
-    return lcl_new(L, &duty_class, 0);
+struct lcl_exit_task *lcl_exit_task_new(lua_State *L) {
+    static const struct lcl_class task_class = {sizeof(struct lcl_exit_task), destroy_task, NULL};
+    return lcl_new(L, &task_class, 0);
 }
 
-void lcl_duty_enlist(struct lcl_duty *duty) {
-    pthread_mutex_lock(&duties_lock);
-    lcl_link_append(&duties, &duty->link);
-    pthread_mutex_unlock(&duties_lock);
+void lcl_exit_task_enlist(struct lcl_exit_task *task) {
+    pthread_mutex_lock(&tasks_lock);
+    lcl_link_append(&tasks, &task->link);
+    pthread_mutex_unlock(&tasks_lock);
 }
 
-struct lcl_duty *lcl_driver_queue(lua_State *L, cl_context context, const struct lcl_device *device,
-                                  cl_command_queue_properties properties) {
-    struct lcl_duty *duty = lcl_duty_new(L);
-    LCL_CREATE(L, duty->queue, clCreateCommandQueue, context, device->handle, properties);
-    duty->quirks = device->quirks;
-    duty->properties = properties;
-    lcl_duty_enlist(duty);
-    return duty;
-}
-
-double lcl_clock(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
+struct lcl_exit_task *lcl_driver_queue(lua_State *L, cl_context context,
+                                       const struct lcl_device *device,
+                                       cl_command_queue_properties properties) {
+    struct lcl_exit_task *task = lcl_exit_task_new(L);
+    LCL_CREATE(L, task->queue, clCreateCommandQueue, context, device->handle, properties);
+    task->quirks = device->quirks;
+    task->properties = properties;
+    lcl_exit_task_enlist(task);
+    return task;
 }

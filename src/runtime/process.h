@@ -11,7 +11,7 @@ void lcl_start_drivers(void);
 
 /* Owns a driver queue or a closed gate. os.exit skips finalizers, and exiting while a driver's
  * threads work crashes, so at exit each such gate is opened and each such queue finished. */
-struct lcl_duty {
+struct lcl_exit_task {
     struct lcl_object object;
     struct lcl_link link;
     cl_command_queue queue;
@@ -20,18 +20,16 @@ struct lcl_duty {
     unsigned quirks;
 };
 
-struct lcl_duty *lcl_duty_new(lua_State *L);
+struct lcl_exit_task *lcl_exit_task_new(lua_State *L);
 
 /* Call once `queue` or `gate` is set. */
-void lcl_duty_enlist(struct lcl_duty *duty);
+void lcl_exit_task_enlist(struct lcl_exit_task *task);
 
-struct lcl_duty *lcl_driver_queue(lua_State *L, cl_context context, const struct lcl_device *device,
-                                  cl_command_queue_properties properties);
+struct lcl_exit_task *lcl_driver_queue(lua_State *L, cl_context context,
+                                       const struct lcl_device *device,
+                                       cl_command_queue_properties properties);
 
-/* clFinish, for a duty that is a queue. */
-struct lcl_status lcl_driver_finish(const struct lcl_duty *duty);
-
-/* Monotonic seconds. */
-double lcl_clock(void);
+/* clFinish, for a task that is a queue. */
+struct lcl_status lcl_driver_finish(const struct lcl_exit_task *task);
 
 #endif

@@ -3,6 +3,7 @@
 #include "base/arguments.h"
 #include "base/scratch.h"
 #include "runtime/command.h"
+#include "runtime/deferral.h"
 #include "runtime/gate.h"
 #include "runtime/scope.h"
 
@@ -11,11 +12,11 @@
 static void destroy(void *self) {
     struct lcl_queue *queue = self;
     lcl_unref(queue->driver);
-    if (queue->object.keeper == self) lcl_unref(queue->context);
+    if (queue->object.owner == self) lcl_unref(queue->context);
 }
 
 static struct lcl_queue *around(lua_State *L, struct lcl_context *context,
-                                struct lcl_device *device, struct lcl_duty *driver) {
+                                struct lcl_device *device, struct lcl_exit_task *driver) {
     struct lcl_queue *queue = lcl_new(L, &lcl_queue_class, 0);
     lcl_link_init(&queue->pending);
     queue->context = lcl_ref(context);
@@ -26,9 +27,9 @@ static struct lcl_queue *around(lua_State *L, struct lcl_context *context,
     return queue;
 }
 
-static struct lcl_duty *new_driver(lua_State *L, const struct lcl_context *context,
-                                   struct lcl_device *device,
-                                   cl_command_queue_properties properties) {
+static struct lcl_exit_task *new_driver(lua_State *L, const struct lcl_context *context,
+                                        struct lcl_device *device,
+                                        cl_command_queue_properties properties) {
     if (properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE)
         lcl_require(L, device,
                     lcl_device_integer(L, device, CL_DEVICE_QUEUE_PROPERTIES) &
@@ -45,7 +46,7 @@ struct lcl_queue *lcl_queue_new(lua_State *L, struct lcl_context *context,
 void lcl_queue_replace(lua_State *L, struct lcl_queue *queue,
                        cl_command_queue_properties properties) {
     if (properties == queue->driver->properties) return;
-    struct lcl_duty *driver = new_driver(L, queue->context, queue->device, properties);
+    struct lcl_exit_task *driver = new_driver(L, queue->context, queue->device, properties);
     struct lcl_route route = {queue, .wants_event = true, .unrecorded = true};
     struct lcl_command last;
     lcl_command_begin(&last, &route, "marker");
@@ -126,6 +127,7 @@ static int new_queue(lua_State *L) {
 
 static int set(lua_State *L) {
     struct lcl_queue *queue = lcl_self(L, &lcl_queue_class);
+    lcl_queue_deferred_writes(L);
     int options = LCL_OPTIONS(L, 2, "out_of_order", "profiling");
     cl_command_queue_properties properties =
         read_properties(L, options, !lcl_in_order(queue), queue->profiling);
@@ -138,6 +140,7 @@ static int set(lua_State *L) {
 
 static int flush(lua_State *L, struct lcl_queue *queue, int argument) {
     (void)argument;
+    lcl_queue_deferred_writes(L);
     queue->unflushed = true; /* code that has the raw handle may have queued work too */
     lcl_ensure(L, lcl_queue_flush(queue));
     return 0;
@@ -145,6 +148,7 @@ static int flush(lua_State *L, struct lcl_queue *queue, int argument) {
 
 static int finish(lua_State *L, struct lcl_queue *queue, int argument) {
     (void)argument;
+    lcl_queue_deferred_writes(L);
     lcl_check_unblocked(L, &queue->blocked);
     lcl_ensure(L, lcl_queue_drain(queue));
     (void)fflush(stdout); /* for a kernel's printf */
@@ -155,6 +159,7 @@ static int finish(lua_State *L, struct lcl_queue *queue, int argument) {
 }
 
 static int synchronize(lua_State *L, struct lcl_queue *queue, int events, bool is_barrier) {
+    lcl_queue_deferred_writes(L);
     struct lcl_route route = {queue, .wants_event = true};
     if (!lua_isnoneornil(L, events)) lcl_route_after(L, &route, events);
     return lcl_push(L, lcl_marker(L, &route, is_barrier));
@@ -226,12 +231,12 @@ static void *adopt(lua_State *L, void *raw) {
     struct lcl_context *context = adopt_part(L, raw, CL_QUEUE_CONTEXT, &lcl_context_class);
     struct lcl_device *device = adopt_part(L, raw, CL_QUEUE_DEVICE, &lcl_device_class);
     lcl_context_check(L, context, device);
-    struct lcl_duty *driver = lcl_duty_new(L);
+    struct lcl_exit_task *driver = lcl_exit_task_new(L);
     LCL_CALL(L, clGetCommandQueueInfo, raw, CL_QUEUE_PROPERTIES, sizeof driver->properties,
              &driver->properties, NULL);
     driver->quirks = device->quirks;
     LCL_RETAIN(L, driver->queue, clRetainCommandQueue, raw);
-    lcl_duty_enlist(driver);
+    lcl_exit_task_enlist(driver);
     struct lcl_queue *queue = around(L, context, device, driver);
     queue->shared = true;
     return queue;
@@ -260,12 +265,12 @@ static const struct lcl_hint hints[] = {
     {0},
 };
 
-static const struct lcl_face face = {
+static const struct lcl_binding binding = {
     "queue",        .weight = 256 * LCL_KIB, .methods = methods, .fields = fields,
     .hints = hints, .describe = describe,    .closing = closing, .handle = handle,
     .adopt = adopt,
 };
-const struct lcl_class lcl_queue_class = {sizeof(struct lcl_queue), destroy, &face};
+const struct lcl_class lcl_queue_class = {sizeof(struct lcl_queue), destroy, &binding};
 
 const struct lcl_function lcl_queue_functions[] = {
     {"queue", new_queue, 1},       {"flush", flush_current, 0},     {"finish", finish_current, 0},

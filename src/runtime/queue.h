@@ -9,7 +9,7 @@ struct lcl_queue {
     struct lcl_object object;
     struct lcl_context *context;
     struct lcl_device *device;
-    struct lcl_duty *driver; /* the handle, which is replaced to change a property */
+    struct lcl_exit_task *driver; /* the handle, which is replaced to change a property */
     uint64_t id;
     bool profiling; /* as the user set it; the handle also profiles during cl.profile */
     bool shared;    /* other code has the handle, so only queue:set may replace it */

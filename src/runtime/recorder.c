@@ -2,6 +2,7 @@
 
 #include "base/arguments.h"
 #include "base/scratch.h"
+#include "runtime/deferral.h"
 
 #include <string.h>
 
@@ -89,6 +90,7 @@ void lcl_record_build(lua_State *L, const char *name, double started) {
 static int start_recording(lua_State *L) {
     static const struct lcl_class class = {sizeof(struct lcl_recorder), destroy_recorder, NULL};
     struct lcl_state *state = lcl_state(L);
+    lcl_queue_deferred_writes(L);
     if (!state->recorder) state->recorder = lcl_ref(lcl_new(L, &class, 0));
     state->recorder->users++;
     lua_pushinteger(L, (lua_Integer)state->recorder->records.count);
@@ -152,6 +154,7 @@ static struct lcl_recorder *check_recorder(lua_State *L) {
 /* Takes a mark and a time to count from. Waits for the commands since the mark, except those behind
  * a closed gate, and returns their records and when the wait ended. */
 static int read_recording(lua_State *L) {
+    lcl_queue_deferred_writes(L);
     const struct lcl_list *records = &check_recorder(L)->records;
     size_t mark = lcl_check_size(L, 1, "mark"), end = records->count;
     double origin = lcl_check_number(L, 2, "origin");

@@ -1,6 +1,7 @@
 #include "runtime/shutdown.h"
 
 #include "base/call.h"
+#include "runtime/deferral.h"
 #include "runtime/gate.h"
 #include "runtime/release.h"
 
@@ -14,6 +15,7 @@ static void finish_all(struct lcl_state *state) {
 int lcl_shut_down(lua_State *L) {
     struct lcl_state *state = lcl_state(L);
     if (!lcl_usable(state)) return 0;
+    LCL_SET(state->deferral, NULL);
     lcl_close_wrappers(state);
     finish_all(state);
     (void)fflush(stdout); /* for a kernel's printf */

@@ -204,6 +204,6 @@ static const struct lcl_field fields[] = {
     {0},
 };
 
-static const struct lcl_face face = {"struct", .fields = fields, .describe = describe};
-const struct lcl_class lcl_struct_class = {sizeof(struct lcl_struct), destroy, &face};
+static const struct lcl_binding binding = {"struct", .fields = fields, .describe = describe};
+const struct lcl_class lcl_struct_class = {sizeof(struct lcl_struct), destroy, &binding};
 const struct lcl_function lcl_struct_functions[] = {{"struct", new_struct, 2}, {0}};

@@ -1,0 +1,229 @@
+#include "array/api/base.h"
+
+#include "array/run/preserve.h"
+#include "array/schedule/growth.h"
+#include "base/arguments.h"
+#include "runtime/scope.h"
+
+static void destroy(void *self) {
+    struct lcl_array *array = self;
+    lcl_unref(array->part);
+    lcl_unref(array->node);
+    lcl_unref(array->write);
+    lcl_unref(array->memory);
+    if (array->base != array) lcl_unref(array->base);
+    lcl_unref(array->context);
+}
+
+static struct lcl_array *new_array(lua_State *L, struct lcl_context *context,
+                                   const struct lcl_view *view) {
+    lcl_review_arrays(L);
+    struct lcl_array *array = lcl_new(L, &lcl_array_class, 0);
+    array->context = lcl_ref(context);
+    array->view = *view;
+    array->view.block = NULL;
+    array->base = array;
+    array->used = lcl_arrays(array)->clock;
+    return array;
+}
+
+static void limit_growth(lua_State *L, struct lcl_context *context, struct lcl_node *node) {
+    for (enum lcl_growth growth; (growth = lcl_check_growth(node)) != LCL_MAY_GROW;) {
+        if (lcl_state(L)->deferral->has_writes) {
+            lcl_queue_waiting(L);
+            continue;
+        }
+        struct lcl_route route = {.queue = lcl_queue_for(L, context)};
+        struct lcl_schedule *schedule = lcl_schedule_new(L, route.queue);
+        if (growth == LCL_TOO_DEEP)
+            lcl_schedule_cut(L, schedule, node);
+        else
+            lcl_schedule_add(L, schedule, (struct lcl_task){.node = node});
+        lcl_run_schedule(L, &route, schedule);
+    }
+}
+
+int lcl_push_node(lua_State *L, struct lcl_context *context, struct lcl_node *node) {
+    limit_growth(L, context, node);
+    struct lcl_view view = lcl_packed_view(NULL, node->view.type, &node->view.shape);
+    struct lcl_array *array = new_array(L, context, &view);
+    array->node = lcl_ref(node);
+    return lcl_push(L, array);
+}
+
+int lcl_push_bounded(lua_State *L, const struct lcl_view *view, struct lcl_bounds bounds) {
+    struct lcl_array *array = new_array(L, view->block->context, view);
+    lcl_adopt_memory(L, array, view, bounds);
+    return lcl_push(L, array);
+}
+
+int lcl_push_result(lua_State *L, const struct lcl_view *view) {
+    return lcl_push_bounded(L, view, (struct lcl_bounds){0});
+}
+
+int lcl_push_wrapped(lua_State *L, struct lcl_span *memory, const struct lcl_view *view) {
+    struct lcl_array *array = new_array(L, view->block->context, view);
+    array->memory = lcl_ref(memory);
+    array->exposed = true;
+    lcl_arrays(array)->clock += lcl_view_bytes(view);
+    return lcl_push(L, array);
+}
+
+int lcl_push_view(lua_State *L, struct lcl_array *of, const struct lcl_view *view) {
+    struct lcl_array *array = new_array(L, of->context, view);
+    array->base = lcl_ref(of->base);
+    array->base->used = array->used;
+    return lcl_push(L, array);
+}
+
+static void check(lua_State *L, void *self, const char *what) {
+    const struct lcl_span *memory = ((struct lcl_array *)self)->base->memory;
+    if (memory && !memory->block) lcl_error(L, "%s: the buffer of this array was released", what);
+}
+
+void lcl_check_positions(lua_State *L, struct lcl_view *view, int count) {
+    if (count > (int)view->shape.rank)
+        lcl_error(L, "got %d indices for shape %s, which has %u axes", count,
+                  lcl_show_shape(L, &view->shape), view->shape.rank);
+    for (int i = 0; i < count; i++)
+        lcl_view_pick(view, 0, lcl_check_position(L, 2 + i, "index", view->shape.length[0]));
+}
+
+struct lcl_node *lcl_check_value(lua_State *L, int index, const char *what,
+                                 struct lcl_context *context, enum lcl_dtype type) {
+    struct lcl_array *array = lcl_test(L, index, &lcl_array_class, what);
+    if (array) {
+        lcl_check_context(L, array->context, context, what);
+        return lcl_convert(L, lcl_array_node(L, array), type);
+    }
+    if (lua_istable(L, index)) {
+        struct lcl_bounds bounds;
+        struct lcl_view view = lcl_upload_data(L, index, lcl_queue_for(L, context), type, &bounds);
+        struct lcl_node *load = lcl_load(L, &view);
+        load->bounds = bounds;
+        return load;
+    }
+    if (lua_type(L, index) != LUA_TNUMBER && !lua_isboolean(L, index))
+        lcl_expected(L, index, what, "an array, a table or a number");
+    return lcl_constant(L, type,
+                        lcl_check_element(L, index, type, &(struct lcl_path){.name = what}));
+}
+
+static size_t first_length(lua_State *L, const struct lcl_array *array) {
+    if (array->view.shape.rank == 0)
+        lcl_error(L, "an array of shape {} has no axis; use :get() for its value");
+    return array->view.shape.length[0];
+}
+
+static int length(lua_State *L) {
+    lua_pushinteger(L, (lua_Integer)first_length(L, lcl_self(L, &lcl_array_class)));
+    return 1;
+}
+
+static void get_item(lua_State *L, void *self) {
+    struct lcl_array *array = self;
+    if (lua_tonumber(L, 2) == (lua_Number)first_length(L, array) + 1) {
+        lua_pushnil(L);
+        return;
+    }
+    struct lcl_view view = array->view;
+    lcl_check_positions(L, &view, 1);
+    if (view.shape.rank)
+        lcl_push_view(L, array, &view);
+    else
+        lcl_push_element_of(L, array, &view);
+}
+
+static int refuse_order(lua_State *L) {
+    lcl_error(L, "<, <=, > and >= cannot give an array; use :lt, :le, :gt or :ge");
+}
+
+static void locate(lua_State *L, void *self, struct lcl_queue *queue, struct lcl_operand *operand) {
+    struct lcl_array *array = self;
+    const struct lcl_span *memory = array->base->memory;
+    if (memory && memory->block) lcl_expect_write(L, memory->block, lcl_view_bytes(&array->view));
+    struct lcl_view view = lcl_array_view(
+        L, array, queue->context == array->context ? queue : lcl_array_queue(L, array));
+    *operand = lcl_view_operand(&view);
+}
+
+/* The load is gone by the time that the kernel writes, so it is not preserved. */
+static struct lcl_event *exchange(lua_State *L, void *self, const struct lcl_route *route,
+                                  struct lcl_block *block, bool back) {
+    size_t mark = lcl_state(L)->pins.count;
+    struct lcl_view own = lcl_array_view(L, self, route->queue),
+                    packed = lcl_packed_view(block, own.type, &own.shape);
+    struct lcl_event *event =
+        lcl_store(L, route, NULL, back ? &own : &packed, lcl_load(L, back ? &packed : &own));
+    lcl_unpin_since(lcl_state(L), mark, event);
+    return event;
+}
+
+static void push_shape(lua_State *L, void *self) {
+    struct lcl_array *array = self;
+    lcl_push_sizes(L, array->view.shape.length, array->view.shape.rank);
+}
+
+static void push_type(lua_State *L, void *self) {
+    lua_pushstring(L, lcl_dtype_name(((struct lcl_array *)self)->view.type));
+}
+
+static void push_size(lua_State *L, void *self) {
+    lua_pushinteger(L, (lua_Integer)lcl_size_of(&((struct lcl_array *)self)->view.shape));
+}
+
+static void push_byte_size(lua_State *L, void *self) {
+    struct lcl_array *array = self;
+    size_t bytes = lcl_size_of(&array->view.shape) * lcl_dtype_size(array->view.type);
+    lua_pushinteger(L, (lua_Integer)bytes);
+}
+
+static void push_context(lua_State *L, void *self) {
+    lcl_push(L, ((struct lcl_array *)self)->context);
+}
+
+static void push_buffer(lua_State *L, void *self) {
+    struct lcl_array *array = self;
+    struct lcl_view view = lcl_array_view(L, array, lcl_array_queue(L, array));
+    if (!lcl_is_packed(&view))
+        lcl_error(L, "buffer: this view's elements are not contiguous; use :copy().buffer");
+    struct lcl_span *range = lcl_new(L, &lcl_buffer_class, 0);
+    array->base->exposed = true;
+    range->root = lcl_ref(array->base->memory);
+    range->type = lcl_stored_type(view.type);
+    range->size = lcl_view_bytes(&view);
+    range->offset = range->size ? lcl_view_start(&view) : 0;
+    lcl_push(L, range);
+}
+
+static const struct lcl_function metamethods[] = {{"__len", length, 2},
+                                                  {"__newindex", lcl_array_newindex, 3},
+                                                  {"__lt", refuse_order, 2},
+                                                  {"__le", refuse_order, 2},
+                                                  {0}};
+
+static const struct lcl_field fields[] = {
+    {"shape", .push = push_shape},
+    {"type", .push = push_type},
+    {"size", .push = push_size},
+    {"byte_size", .push = push_byte_size},
+    {"context", .push = push_context},
+    {"buffer", .push = push_buffer, .unlisted = true},
+    {0},
+};
+
+static const struct lcl_operand_hooks operand_hooks = {locate, exchange};
+
+static const struct lcl_binding binding = {
+    "array",
+    .weight = LCL_KIB / 2,
+    .metamethods = metamethods,
+    .fields = fields,
+    .hints = lcl_array_hints,
+    .transient = true,
+    .describe = lcl_array_describe,
+    .check = check,
+    .index = get_item,
+    .operand = &operand_hooks,
+};
+const struct lcl_class lcl_array_class = {sizeof(struct lcl_array), destroy, &binding};

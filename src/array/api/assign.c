@@ -1,0 +1,112 @@
+/* Writing into arrays, and evaluating them. */
+#include "array/api/base.h"
+
+#include "base/arguments.h"
+#include "base/call.h"
+#include "base/metatable.h"
+#include "runtime/scope.h"
+
+/* An assignment waits, to share a kernel with those that follow. A second one to the same base
+ * starts the next round of a loop, so each round makes the same kernels. */
+static void make_room_to_wait(lua_State *L, const struct lcl_array *base,
+                              const struct lcl_queue *queue) {
+    struct lcl_arrays *arrays = lcl_arrays(base);
+    while (arrays->waiting.count &&
+           (base->waiting || arrays->queue != queue || arrays->waiting.count == LCL_MAX_TASKS))
+        lcl_queue_waiting(L);
+    lcl_list_reserve(L, &arrays->waiting, 1);
+}
+
+static void start_waiting(lua_State *L, struct lcl_array *base, struct lcl_queue *queue) {
+    struct lcl_arrays *arrays = lcl_arrays(base);
+    lcl_list_add(L, &arrays->waiting, base);
+    LCL_SET(arrays->queue, queue);
+    base->waiting = arrays->deferral.has_writes = true;
+}
+
+static bool is_whole_base(const struct lcl_array *base, const struct lcl_view *view) {
+    return !base->exposed && lcl_is_packed(view) &&
+           lcl_size_of(&view->shape) == lcl_size_of(&base->view.shape) &&
+           lcl_size_of(&view->shape) > 0;
+}
+
+/* `part` is all or some of `array`. */
+static int write_value(lua_State *L, struct lcl_array *array, struct lcl_view part, int index) {
+    struct lcl_array *base = array->base;
+    struct lcl_queue *queue = lcl_queue_for(L, array->context);
+    struct lcl_node *node = lcl_check_value(L, index, "value", array->context, array->view.type);
+    bool computes = node->input_count > 0;
+    node = lcl_expand(L, node, &part.shape);
+    make_room_to_wait(L, base, queue);
+    if (is_whole_base(base, &part) && (computes || base->node)) { /* its old value is not needed */
+        LCL_SET(base->node, node);
+        LCL_SET(base->write, NULL);
+        LCL_SET(base->memory, NULL);
+        start_waiting(L, base, queue);
+        return 0;
+    }
+    bool waits = computes && !base->exposed;
+    if (!waits) lcl_queue_waiting(L);
+    part.block = lcl_array_view(L, array, queue).block;
+    lcl_arrays(base)->clock += lcl_view_bytes(&part);
+    if (!waits || base->waiting || lcl_arrays(base)->waiting.count == LCL_MAX_TASKS) {
+        lcl_store(L, &(struct lcl_route){.queue = queue}, base->memory, &part, node);
+        return 0;
+    }
+    base->write = lcl_ref(lcl_write_new(L, base->memory, &part, node));
+    start_waiting(L, base, queue);
+    return 0;
+}
+
+static int assign(lua_State *L) {
+    struct lcl_array *array = lcl_self(L, &lcl_array_class);
+    write_value(L, array, array->view, 2);
+    lua_settop(L, 1);
+    return 1;
+}
+
+/* The value follows the positions, which start at index 2. */
+static int write_at(lua_State *L, struct lcl_array *array, int positions) {
+    struct lcl_view part = array->view;
+    lcl_check_positions(L, &part, positions);
+    return write_value(L, array, part, 2 + positions);
+}
+
+static int set(lua_State *L) {
+    struct lcl_array *array = lcl_self(L, &lcl_array_class);
+    const struct lcl_shape *shape = &array->view.shape;
+    if (lcl_count_arguments(L, 2 + (int)shape->rank) - 2 != (int)shape->rank)
+        lcl_error(L, "shape %s takes %u indices and a value, and got %d arguments",
+                  lcl_show_shape(L, shape), shape->rank, lua_gettop(L) - 1);
+    return write_at(L, array, (int)shape->rank);
+}
+
+int lcl_array_newindex(lua_State *L) {
+    struct lcl_array *array = lcl_self(L, &lcl_array_class);
+    if (lua_type(L, 2) != LUA_TNUMBER) return lcl_refuse_assignment(L);
+    return write_at(L, array, 1);
+}
+
+/* Arrays that share a value get a copy each, in a second round. */
+static int eval(lua_State *L) {
+    int count = lcl_count_arguments(L, 1);
+    struct lcl_array *first = lcl_self(L, &lcl_array_class), **arrays = &first;
+    if (count > 1)
+        arrays = lcl_scratch(L, (size_t)count, sizeof(struct lcl_array *)), arrays[0] = first;
+    for (int i = 1; i < count; i++) {
+        const char *what = lcl_format(L, "argument %d", i + 1);
+        arrays[i] = lcl_check_array(L, i + 1, what);
+        lcl_check_context(L, arrays[i]->context, first->context, what);
+    }
+    struct lcl_route route = {.queue = lcl_array_queue(L, first)};
+    if (count > 1) {
+        struct lcl_schedule *schedule = lcl_schedule_new(L, route.queue);
+        for (int i = 0; i < count; i++) lcl_schedule_array(L, schedule, arrays[i]);
+        lcl_run_schedule(L, &route, schedule);
+    }
+    for (int i = 0; i < count; i++) lcl_array_read(L, arrays[i], route.queue);
+    return count;
+}
+
+const struct lcl_function lcl_assign_functions[] = {
+    {"assign", assign, 2}, {"set", set, LCL_VARIADIC}, {"eval", eval, LCL_VARIADIC}, {0}};

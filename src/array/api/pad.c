@@ -1,0 +1,100 @@
+/* x:pad, as a gather along each axis that grows. */
+#include "array/api/array.h"
+
+#include "base/arguments.h"
+
+enum mode { CONSTANT, EDGE, WRAP, REFLECT };
+
+static const struct lcl_name modes[] = {
+    {"constant", CONSTANT}, {"edge", EDGE}, {"wrap", WRAP}, {"reflect", REFLECT}, {NULL, 0}};
+
+struct padding {
+    lua_State *L;
+    struct lcl_context *context;
+    enum mode mode;
+    struct lcl_node *value;
+};
+
+static struct lcl_node *apply(const struct padding *p, struct lcl_node *a, enum lcl_operator which,
+                              struct lcl_node *b) {
+    return lcl_apply(p->L, p->context, which, a, b, NULL);
+}
+
+static struct lcl_node *number(const struct padding *p, size_t value) {
+    return lcl_constant(p->L, LCL_INT64, value);
+}
+
+/* Brings positions that lie outside an axis of this length into it. */
+static struct lcl_node *fold_in(const struct padding *p, struct lcl_node *at, size_t length) {
+    if (p->mode == WRAP) return apply(p, at, LCL_MODULO, number(p, length));
+    if (p->mode != REFLECT || length == 1)
+        return apply(p, apply(p, at, LCL_MAXIMUM, number(p, 0)), LCL_MINIMUM,
+                     number(p, length - 1));
+    struct lcl_node *period = number(p, 2 * length - 2);
+    at = apply(p, at, LCL_MODULO, period);
+    return apply(p, at, LCL_MINIMUM, apply(p, period, LCL_SUBTRACT, at));
+}
+
+static struct lcl_node *pad_axis(const struct padding *p, struct lcl_node *node, unsigned axis,
+                                 const size_t widths[2]) {
+    lua_State *L = p->L;
+    struct lcl_shape shape = node->view.shape;
+    size_t length = shape.length[axis];
+    shape.length[axis] += widths[0] + widths[1];
+    lcl_check_shape_size(L, &shape);
+    if (length == 0 && p->mode != CONSTANT)
+        lcl_error(L, "axis %u is empty, so it can be padded only with a constant", axis + 1);
+    if (length == 0) return lcl_expand(L, p->value, &shape);
+    struct lcl_shape line = lcl_line(shape.length[axis]);
+    struct lcl_node *at = apply(p, lcl_positions(L, &line), LCL_SUBTRACT, number(p, widths[0]));
+    struct lcl_node *inside = fold_in(p, at, length), *padded = lcl_gather(L, node, axis, inside);
+    if (p->mode != CONSTANT) return padded;
+    struct lcl_layout along = {0};
+    along.stride[axis] = 1;
+    return lcl_apply(L, p->context, LCL_WHERE,
+                     lcl_reindex(L, apply(p, at, LCL_EQUAL, inside), &shape, &along), padded,
+                     p->value);
+}
+
+/* The width or {before, after} on top of the stack. */
+static void check_widths(lua_State *L, size_t widths[2]) {
+    bool is_pair = lua_istable(L, -1);
+    if (is_pair && lcl_check_list(L, -1, "widths", 2) != 2)
+        lcl_error(L, "widths: expected a width or {before, after} for each axis");
+    for (int i = 0; i < 2; i++, lua_pop(L, is_pair)) {
+        if (is_pair) lua_geti(L, -1, i + 1);
+        widths[i] = lcl_check_size(L, -1, "widths");
+    }
+}
+
+static int pad(lua_State *L) {
+    struct lcl_array *array = lcl_self(L, &lcl_array_class);
+    const struct lcl_view *view = &array->view;
+    int options = LCL_OPTIONS(L, 3, "mode", "value");
+    struct padding padding = {L, array->context, CONSTANT, NULL};
+    if (lcl_option(L, options, "mode"))
+        padding.mode = (enum mode)lcl_check_name(L, -1, "mode", modes);
+    bool has_value = lcl_option(L, options, "value");
+    if (has_value && padding.mode != CONSTANT)
+        lcl_error(L, "value: only the mode \"constant\" takes one");
+    padding.value = lcl_constant(
+        L, view->type,
+        has_value ? lcl_check_element(L, -1, view->type, &(struct lcl_path){.name = "value"}) : 0);
+
+    bool is_list = lua_istable(L, 2);
+    size_t count = is_list ? lcl_check_list(L, 2, "widths", LCL_MAX_LIST) : view->shape.rank,
+           widths[2] = {0};
+    if (count != view->shape.rank)
+        lcl_error(
+            L, "widths: got %zu for shape %s, which has %u axes; give one for each, as in {{1, 2}}",
+            count, lcl_show_shape(L, &view->shape), view->shape.rank);
+    if (!is_list) widths[0] = widths[1] = lcl_check_size(L, 2, "widths");
+    struct lcl_node *node = lcl_array_node(L, array);
+    for (unsigned axis = 0; axis < count; axis++, lua_pop(L, is_list)) {
+        if (is_list) lua_geti(L, 2, axis + 1), check_widths(L, widths);
+        if (widths[0] || widths[1]) node = pad_axis(&padding, node, axis, widths);
+    }
+    return lcl_push_node(L, array->context, node);
+}
+
+const struct lcl_function lcl_pad_methods[] = {{"pad", pad, 3}, {0}};

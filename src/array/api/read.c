@@ -1,0 +1,78 @@
+/* Reading arrays: one element, or nested tables. */
+#include "array/api/base.h"
+
+#include "array/schedule/keep.h"
+#include "base/arguments.h"
+#include "base/call.h"
+
+static const char *download(lua_State *L, struct lcl_queue *queue, const struct lcl_view *view,
+                            size_t begin, size_t end) {
+    return lcl_download(L, &(struct lcl_route){.queue = queue}, view->block, begin, end - begin);
+}
+
+void lcl_push_element_at(lua_State *L, struct lcl_queue *queue, const struct lcl_view *view) {
+    size_t start = lcl_view_start(view);
+    lcl_push_element(L, view->type,
+                     download(L, queue, view, start, start + lcl_dtype_size(view->type)));
+}
+
+void lcl_push_element_of(lua_State *L, struct lcl_array *array, const struct lcl_view *element) {
+    struct lcl_array *base = array->base;
+    struct lcl_queue *queue = lcl_array_queue(L, array);
+    struct lcl_view view = *element;
+    if (lcl_base_is_behind(L, base) && base->node && !lcl_prefers_whole(base->node, 1))
+        view = lcl_evaluate(L, queue, lcl_reindex(L, base->node, &view.shape, &view.layout));
+    else
+        view.block = lcl_array_view(L, array, queue).block;
+    lcl_push_element_at(L, queue, &view);
+}
+
+static int get(lua_State *L) {
+    struct lcl_array *array = lcl_self(L, &lcl_array_class);
+    int given = lcl_count_arguments(L, 1 + (int)array->view.shape.rank) - 1;
+    if (given != (int)array->view.shape.rank)
+        lcl_error(L, "shape %s takes %u indices, and got %d", lcl_show_shape(L, &array->view.shape),
+                  array->view.shape.rank, given);
+    struct lcl_view element = array->view;
+    lcl_check_positions(L, &element, given);
+    lcl_push_element_of(L, array, &element);
+    return 1;
+}
+
+static void push_nested(lua_State *L, const struct lcl_view *view, unsigned axis,
+                        const char *first) {
+    if (axis == view->shape.rank) {
+        lcl_push_element(L, view->type, first);
+        return;
+    }
+    size_t count = view->shape.length[axis];
+    ptrdiff_t stride = lcl_size_of(&view->shape) ? view->layout.stride[axis] : 0;
+    if (axis + 1 == view->shape.rank && stride == 1) {
+        lcl_push_list(L, lcl_lua_type(view->type), first, count);
+        return;
+    }
+    lcl_push_table_for(L, count);
+    for (size_t i = 0; i < count; i++) {
+        push_nested(L, view, axis + 1,
+                    first + (ptrdiff_t)i * stride * (ptrdiff_t)lcl_dtype_size(view->type));
+        lua_rawseti(L, -2, (lua_Integer)i + 1);
+    }
+}
+
+static int to_table(lua_State *L) {
+    struct lcl_array *array = lcl_self(L, &lcl_array_class);
+    struct lcl_queue *queue = lcl_array_queue(L, array);
+    struct lcl_view view = lcl_array_read(L, array, queue);
+    size_t begin, end;
+    lcl_view_extent(&view, &begin, &end);
+    if (end - begin > 4 * lcl_view_bytes(&view) + 64 * LCL_KIB) {
+        view = lcl_compute(L, queue, lcl_load(L, &view));
+        lcl_view_extent(&view, &begin, &end);
+    }
+    push_nested(L, &view, 0,
+                download(L, queue, &view, begin, end) + (end ? lcl_view_start(&view) - begin : 0));
+    return 1;
+}
+
+const struct lcl_function lcl_read_functions[] = {
+    {"get", get, LCL_VARIADIC}, {"totable", to_table, 1}, {0}};

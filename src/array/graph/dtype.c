@@ -1,0 +1,116 @@
+#include "array/graph/dtype.h"
+
+#include "base/arguments.h"
+
+#include <math.h>
+
+const struct lcl_dtype_row lcl_dtypes[LCL_DTYPES] = {
+    [LCL_BOOL] = {"bool", 'b', 1, 1, LCL_UCHAR},
+    [LCL_INT8] = {"char", 'i', 1, 7, LCL_CHAR},
+    [LCL_UINT8] = {"uchar", 'u', 1, 8, LCL_UCHAR},
+    [LCL_INT16] = {"short", 'i', 2, 15, LCL_SHORT},
+    [LCL_UINT16] = {"ushort", 'u', 2, 16, LCL_USHORT},
+    [LCL_INT32] = {"int", 'i', 4, 31, LCL_INT},
+    [LCL_UINT32] = {"uint", 'u', 4, 32, LCL_UINT},
+    [LCL_INT64] = {"long", 'i', 8, 63, LCL_LONG},
+    [LCL_UINT64] = {"ulong", 'u', 8, 64, LCL_ULONG},
+    [LCL_FLOAT32] = {"float", 'f', 4, 24, LCL_FLOAT},
+    [LCL_FLOAT64] = {"double", 'f', 8, 53, LCL_DOUBLE},
+};
+
+enum lcl_dtype lcl_find_dtype(char kind, size_t size) {
+    enum lcl_dtype type = 0;
+    while (type < LCL_DTYPES && (lcl_dtypes[type].kind != kind || lcl_dtypes[type].size != size))
+        type++;
+    return type;
+}
+
+enum lcl_dtype lcl_widest_float(const struct lcl_context *context) {
+    for (size_t i = 0; i < context->devices.count; i++)
+        if (!((struct lcl_device *)context->devices.items[i])->has_double) return LCL_FLOAT32;
+    return LCL_FLOAT64;
+}
+
+bool lcl_rounds_integers(enum lcl_dtype type, const struct lcl_context *context) {
+    return !lcl_is_float(type) && lcl_dtype_size(type) >= sizeof(cl_int) &&
+           lcl_widest_float(context) == LCL_FLOAT32;
+}
+
+double lcl_end_of(enum lcl_dtype type) {
+    return ldexp(1, 8 * (int)lcl_dtype_size(type) - lcl_is_signed(type));
+}
+
+double lcl_least_of(enum lcl_dtype type) {
+    return lcl_is_signed(type) ? -lcl_end_of(type) : 0;
+}
+
+void lcl_refuse_negative(lua_State *L, int index, const char *what) {
+    if (!lua_isinteger(L, index) || lua_tointeger(L, index) >= 0) return;
+    lcl_error(L,
+              "%s: ulong cannot hold %lld; convert the array with :astype(\"long\"), or for %llu, "
+              "give array.full(\"ulong\", {}, number)",
+              what, lua_tointeger(L, index), (unsigned long long)lua_tointeger(L, index));
+}
+
+void lcl_require_dtype(lua_State *L, enum lcl_dtype type, const struct lcl_context *context) {
+    for (size_t i = 0; type == LCL_FLOAT64 && i < context->devices.count; i++) {
+        const struct lcl_device *device = context->devices.items[i];
+        lcl_require(L, device, device->has_double, "double (fp64)");
+    }
+}
+
+enum lcl_dtype lcl_check_dtype(lua_State *L, int index, const struct lcl_context *context) {
+    struct lcl_name names[LCL_DTYPES + 1] = {0};
+    for (unsigned i = 0; i < LCL_DTYPES; i++) names[i] = (struct lcl_name){lcl_dtypes[i].name, i};
+    enum lcl_dtype type = (enum lcl_dtype)lcl_check_name(L, index, "type", names);
+    lcl_require_dtype(L, type, context);
+    return type;
+}
+
+static bool holds(enum lcl_dtype type, enum lcl_dtype other) {
+    bool has_sign = lcl_is_signed(type) || lcl_is_float(type);
+    return lcl_dtypes[type].digits >= lcl_dtypes[other].digits &&
+           (has_sign || !lcl_is_signed(other)) && (lcl_is_float(type) || !lcl_is_float(other));
+}
+
+/* The smallest that holds both, which is a float only if one of them is or no integer will do. */
+enum lcl_dtype lcl_promote(enum lcl_dtype a, enum lcl_dtype b, const struct lcl_context *context) {
+    if (a == b || holds(a, b)) return a;
+    if (holds(b, a)) return b;
+    for (enum lcl_dtype type = 0; type < LCL_DTYPES; type++) {
+        size_t larger = LCL_MAX(lcl_dtype_size(a), lcl_dtype_size(b));
+        if (lcl_is_integer(type) && lcl_dtype_size(type) == 2 * larger && holds(type, a) &&
+            holds(type, b))
+            return type;
+    }
+    return lcl_widest_float(context);
+}
+
+enum lcl_dtype lcl_sum_type(enum lcl_dtype type) {
+    if (lcl_is_float(type)) return type;
+    return type == LCL_BOOL || lcl_is_signed(type) ? LCL_INT64 : LCL_UINT64;
+}
+
+bool lcl_to_element(lua_State *L, int index, enum lcl_dtype type, uint64_t *bits) {
+    *bits = 0;
+    if (lua_isboolean(L, index)) {
+        lua_pushinteger(L, lua_toboolean(L, index));
+        lcl_pack_scalar(L, -1, lcl_dtypes[type].stored, bits);
+        lua_pop(L, 1);
+        return true;
+    }
+    return lcl_pack_scalar(L, index, lcl_dtypes[type].stored, bits) &&
+           (type != LCL_BOOL || *bits <= 1);
+}
+
+uint64_t lcl_check_element(lua_State *L, int index, enum lcl_dtype type,
+                           const struct lcl_path *path) {
+    uint64_t bits;
+    if (lcl_to_element(L, index, type, &bits)) return bits;
+    lcl_pack(L, index, lcl_lua_type(type), &bits, path);
+    return bits;
+}
+
+void lcl_push_element(lua_State *L, enum lcl_dtype type, const void *in) {
+    lcl_push_value(L, lcl_lua_type(type), in);
+}

@@ -1,0 +1,116 @@
+#include "array/graph/expression.h"
+
+#include "base/arguments.h"
+
+struct lcl_node *lcl_elementwise(lua_State *L, const struct lcl_operation *operation,
+                                 enum lcl_dtype type, struct lcl_node **inputs, unsigned count) {
+    struct lcl_shape shape = inputs[0]->view.shape;
+    for (unsigned i = 1; i < count; i++) lcl_broadcast(L, &shape, &inputs[i]->view.shape);
+    for (unsigned i = 0; i < count; i++)
+        if (inputs[i]->kind != LCL_CONSTANT) inputs[i] = lcl_expand(L, inputs[i], &shape);
+    struct lcl_node *node = lcl_node_new(L, LCL_OPERATION, type, &shape, inputs, count);
+    node->operation = operation;
+    return node;
+}
+
+struct lcl_node *lcl_convert(lua_State *L, struct lcl_node *node, enum lcl_dtype type) {
+    return node->view.type == type ? node : lcl_elementwise(L, &lcl_conversion, type, &node, 1);
+}
+
+/* No row has more, which a static analyser cannot see. */
+#define ARITY(operation) LCL_MIN((operation)->arity, 3)
+
+static bool is_test(const struct lcl_operation *operation) {
+    return operation->rule == LCL_TESTS || operation->rule == LCL_TESTS_REAL;
+}
+
+static bool has_type(const struct lcl_operation *operation, const struct lcl_term *terms,
+                     enum lcl_dtype type) {
+    for (unsigned i = 0; i < ARITY(operation); i++)
+        if (terms[i].node && terms[i].node->view.type == type) return true;
+    return false;
+}
+
+static enum lcl_dtype promoted_type(lua_State *L, const struct lcl_context *context,
+                                    const struct lcl_operation *operation,
+                                    const struct lcl_term *terms) {
+    enum lcl_dtype type = LCL_BOOL;
+    unsigned first = operation->rule == LCL_CHOOSES;
+    for (unsigned i = first; i < ARITY(operation); i++)
+        if (terms[i].node) type = lcl_promote(type, terms[i].node->view.type, context);
+    if (operation->rule == LCL_REAL && type == LCL_INT32 && !has_type(operation, terms, LCL_INT32))
+        type =
+            LCL_UINT16; /* a float holds a short and a ushort, though not the int that joins them */
+    for (unsigned i = first; i < ARITY(operation); i++) {
+        if (terms[i].node || lua_isboolean(L, terms[i].index) || lcl_is_float(type)) continue;
+        uint64_t bits;
+        if (!lua_isinteger(L, terms[i].index))
+            type = lcl_widest_float(context);
+        else if (type == LCL_BOOL ||
+                 (is_test(operation) && !lcl_to_element(L, terms[i].index, type, &bits)))
+            type = LCL_INT64; /* comparing with a number that is out of range has an answer */
+    }
+    return type;
+}
+
+static enum lcl_dtype working_type(const struct lcl_context *context, enum lcl_type_rule rule,
+                                   enum lcl_dtype type) {
+    if (lcl_is_float(type)) return type;
+    switch (rule) {
+    case LCL_NUMERIC: return type == LCL_BOOL ? LCL_INT8 : type;
+    case LCL_QUOTIENT: return lcl_widest_float(context);
+    case LCL_REAL:
+    case LCL_TESTS_REAL: return lcl_promote(type, LCL_FLOAT32, context);
+    default: return type;
+    }
+}
+
+static struct lcl_node *typed_term(lua_State *L, const struct lcl_term *term, enum lcl_dtype type) {
+    if (term->node) return lcl_convert(L, term->node, type);
+    if (type == LCL_BOOL && lua_type(L, term->index) == LUA_TNUMBER) /* as a condition */
+        return lcl_constant(L, type, lua_tonumber(L, term->index) != 0);
+    return lcl_constant(
+        L, type, lcl_check_element(L, term->index, type, &(struct lcl_path){.name = "operand"}));
+}
+
+/* Only these have the same result whichever way a Lua integer's 64 bits are read. */
+static bool is_bitwise(const struct lcl_operation *operation) {
+    return operation == &lcl_operations[LCL_AND] || operation == &lcl_operations[LCL_OR] ||
+           operation == &lcl_operations[LCL_XOR];
+}
+
+struct lcl_node *lcl_apply_terms(lua_State *L, struct lcl_context *context,
+                                 const struct lcl_operation *operation,
+                                 const struct lcl_term *terms) {
+    struct lcl_node *inputs[3] = {0};
+    if (operation->symbol && operation->arity == 2) {
+        struct lcl_node *exact =
+            lcl_apply_exactly(L, context, (enum lcl_operator)(operation - lcl_operations), terms);
+        if (exact) return exact;
+    }
+    enum lcl_dtype type =
+        working_type(context, operation->rule, promoted_type(L, context, operation, terms));
+    if (!*lcl_operation_code(operation, type, type, 0))
+        lcl_error(L, "'%s' is not defined for %s arrays; %s",
+                  operation->symbol ? operation->symbol : operation->name, lcl_dtype_name(type),
+                  type == LCL_BOOL ? "use ~ for not and xor, or :astype" : "it takes integers");
+    for (unsigned i = 0; i < ARITY(operation); i++) {
+        bool is_condition = operation->rule == LCL_CHOOSES && i == 0;
+        if (type == LCL_UINT64 && !terms[i].node && !is_condition && !is_bitwise(operation))
+            lcl_refuse_negative(L, terms[i].index, "operand");
+        inputs[i] = typed_term(L, &terms[i], is_condition ? LCL_BOOL : type);
+    }
+    if (operation == &lcl_operations[LCL_POWER] && !terms[1].node &&
+        lua_tonumber(L, terms[1].index) == 2) {
+        operation = &lcl_operations[LCL_MULTIPLY]; /* exact, and many times as fast */
+        inputs[1] = inputs[0];
+    }
+    return lcl_elementwise(L, operation, is_test(operation) ? LCL_BOOL : type, inputs,
+                           ARITY(operation));
+}
+
+struct lcl_node *lcl_apply(lua_State *L, struct lcl_context *context, enum lcl_operator which,
+                           struct lcl_node *a, struct lcl_node *b, struct lcl_node *c) {
+    const struct lcl_term terms[] = {{a, 0}, {b, 0}, {c, 0}};
+    return lcl_apply_terms(L, context, &lcl_operations[which], terms);
+}

@@ -1,0 +1,246 @@
+#include "array/graph/operations.h"
+
+/* A comparison gives 1 for scalars and -1 for vectors. */
+#define TRUTH(condition) "$r = convert_$R(" condition ") & ($R)1;"
+/* Signed overflow is undefined, and NumPy wraps. */
+#define WRAPPED(a, symbol, b) "as_$T(($U)(as_$U(" a ") " symbol " as_$U(" b ")))"
+#define NEGATED WRAPPED("($T)0", "-", "$a")
+#define PLAIN(symbol) "$r = $a " symbol " $b;"
+
+/* Dividing by 0, or the least number by -1, traps on a CPU. */
+#define SAFE_DIVISOR "$T d = $b == ($T)0 || $b == ($T)-1 ? ($T)1 : $b;"
+#define SAFE_UNSIGNED_DIVISOR "$T d = $b == ($T)0 ? ($T)1 : $b;"
+#define OPPOSITE_SIGNS "m != ($T)0 && (m < ($T)0) != ($b < ($T)0)"
+/* Given m = fmod(a, b), a - m is a whole multiple of b. The subtraction rounds, and a division may
+ * be off by 2.5 ulp, so the exact remainder of the first estimate mends it. */
+#define FLOAT_FLOOR_DIVIDE                                                                         \
+    "$T q = rint(($a - m) / $b), off = rint((fma(-q, $b, $a) - m) / $b);"                          \
+    "off = fabs(off) < ($T)INFINITY ? off : ($T)0;"                                                \
+    "q += " OPPOSITE_SIGNS " ? off - ($T)1 : off;"                                                 \
+    "$T sign = copysign(($T)1, $b);"                                                               \
+    "$r = $b == ($T)0 ? $a * sign * ($T)INFINITY : q == ($T)0 ? copysign(q, $a) * sign : q;"
+#define SIGNED_FLOOR_DIVIDE                                                                        \
+    SAFE_DIVISOR "$T q = $a / d, m = $a - q * d;"                                                  \
+                 "$r = $b == ($T)0 ? ($T)0 : $b == ($T)-1 ? " NEGATED " : " OPPOSITE_SIGNS         \
+                 " ? q - ($T)1 : q;"
+#define FLOAT_MODULO "$r = m == ($T)0 ? copysign(($T)0, $b) : " OPPOSITE_SIGNS " ? m + $b : m;"
+
+/* Both declare m as fmod(a, divisor), the second without the driver's own. What a rounded quotient
+ * leaves over is exact, and each round takes up to 53 bits off it; `e` is a multiple of the divisor
+ * that keeps the quotient finite. */
+#define FLOAT_REST(divisor) "$T m = fmod($a, " divisor ");"
+#define DOUBLE_REST(divisor)                                                                       \
+    "$T d = fabs(" divisor "), m = fabs($a) < ($T)INFINITY && d > ($T)0 ? fabs($a) : ($T)NAN;"     \
+    "while (any(fabs(m) >= d ? ($I)-1 : ($I)0)) {"                                                 \
+    "$T e = fabs(m) * 0x1p-900 > d ? d * 0x1p900 : d;"                                             \
+    "e = fabs(m) * 0x1p-900 > e ? e * 0x1p900 : e;"                                                \
+    "m = fabs(m) >= d ? fma(-trunc(m / e), e, m) : m; }"                                           \
+    "m = copysign(m < ($T)0 ? m + d : m, $a);"
+#define DOUBLE_REMAINDER                                                                           \
+    DOUBLE_REST("$b + $b")                                                                         \
+    "$T b = fabs($b), n = fabs(m), less = n - b;"                                                  \
+    "$r = copysign(($T)1, $a) * (n + n > b ? (less + less >= b ? less - b : less) : n);"
+
+#define NO_REMAINDER(code) .detour = {LCL_WRONG_DOUBLE_REMAINDERS, LCL_FLOAT64, code}
+
+#define ANGULAR(name, series)                                                                      \
+    FUNCTION(name, 1, LCL_REAL, LCL_DEAR_COST, "$r = " name "($a);",                               \
+             .detour = {LCL_WRONG_VECTOR_ANGLES, LCL_FLOAT32,                                      \
+                        "$T all = " name "($a); $r = fabs($a) < ($T)0x1p-6f ? " series " : all;"})
+
+#define GAMMA(name, limit)                                                                         \
+    FUNCTION(name, 1, LCL_REAL, LCL_DEAR_COST, "$r = " name "($a);",                               \
+             .detour = {LCL_WRONG_GAMMA_LIMITS, LCL_FLOAT32, "$r = " limit " : " name "($a);"})
+
+/* OpenCL takes a shift's count modulo the width, and NumPy shifts everything out. */
+#define SHIFTS_OUT "as_$U($b) >= ($U)$N"
+
+#define OPERATOR(name, symbol, rule, cost, ...)                                                    \
+    { name, symbol, 2, rule, cost, .for_float = __VA_ARGS__ }
+#define BITWISE(name, symbol) OPERATOR(name, symbol, LCL_KEEPS, 1, "", .for_signed = PLAIN(symbol))
+#define COMPARISON(name, symbol)                                                                   \
+    OPERATOR(name, symbol, LCL_TESTS, 1, TRUTH("$a " symbol " $b"),                                \
+             .for_signed = TRUTH("$a " symbol " $b"))
+#define FUNCTION(name, arity, rule, cost, ...)                                                     \
+    { name, NULL, arity, rule, cost, .for_float = __VA_ARGS__ }
+#define CHEAP(name) FUNCTION(name, 1, LCL_REAL, 1, "$r = " name "($a);")
+#define MATH(name) FUNCTION(name, 1, LCL_REAL, LCL_DEAR_COST, "$r = " name "($a);")
+#define MATH2(name, cost) FUNCTION(name, 2, LCL_REAL, cost, "$r = " name "($a, $b);")
+#define MATH3(name) FUNCTION(name, 3, LCL_REAL, 2, "$r = " name "($a, $b, $c);")
+/* Declares n. NVIDIA converts a double NaN to the least int, and others to 0. */
+#define WHOLE_EXPONENT "int$W n = convert_int$W_sat($b != $b ? ($T)0 : $b);"
+#define LANE_BY_LANE(name, type, exponent)                                                         \
+    "union { $T all; double at[$L]; } a = {$a};"                                                   \
+    "union { " type "$W all; " type " at[$L]; } b = {" exponent "};"                               \
+    "for (uint k = 0; k < $L; k++) a.at[k] = " name "(a.at[k], b.at[k]); $r = a.all;"
+#define POWER(name)                                                                                \
+    "$r = " name "($a, $b);",                                                                      \
+        .detour = {LCL_WRONG_VECTOR_POWERS, LCL_FLOAT64, LANE_BY_LANE(name, "double", "$b")}
+/* NVIDIA's first root of the largest float overflows. */
+#define FIRST_POWER "$r = trunc($b) == ($T)1 ? $a : $r;"
+#define WHOLE_POWER(name)                                                                          \
+    FUNCTION(name, 2, LCL_REAL, 2 * LCL_DEAR_COST,                                                 \
+             WHOLE_EXPONENT "$r = " name "($a, n);" FIRST_POWER,                                   \
+             .detour = {LCL_WRONG_VECTOR_POWERS, LCL_FLOAT64,                                      \
+                        WHOLE_EXPONENT LANE_BY_LANE(name, "int", "n") FIRST_POWER})
+/* NVIDIA's own has only a float's precision. */
+#define SMOOTHSTEP                                                                                 \
+    "$T t = clamp(($c - $a) / ($b - $a), ($T)0, ($T)1); $r = t * t * (($T)3 - t - t);"
+#define ROUNDING(name, function)                                                                   \
+    FUNCTION(name, 1, LCL_KEEPS, 1, "$r = " function "($a);", .for_signed = "$r = $a;")
+#define TEST(name) FUNCTION(name, 1, LCL_TESTS_REAL, 1, TRUTH(name "($a)"))
+#define COUNT(name) FUNCTION(name, 1, LCL_NUMERIC, 1, "", .for_signed = "$r = " name "($a);")
+#define CHOICE "$r = convert_$I($a) != ($I)0 ? $b : $c;"
+
+const struct lcl_operation lcl_operations[] = {
+    [LCL_ADD] =
+        OPERATOR("__add", "+", LCL_KEEPS, 1, PLAIN("+"),
+                 .for_signed = "$r = " WRAPPED("$a", "+", "$b") ";", .for_bool = PLAIN("|")),
+    [LCL_SUBTRACT] = OPERATOR("__sub", "-", LCL_KEEPS, 1, PLAIN("-"),
+                              .for_signed = "$r = " WRAPPED("$a", "-", "$b") ";", .for_bool = ""),
+    [LCL_MULTIPLY] = OPERATOR("__mul", "*", LCL_KEEPS, 1, PLAIN("*"),
+                              .for_signed = "$r = " WRAPPED("$a", "*", "$b") ";"),
+    [LCL_DIVIDE] = OPERATOR("__div", "/", LCL_QUOTIENT, 3, PLAIN("/")),
+    [LCL_POWER] = OPERATOR("__pow", "^", LCL_QUOTIENT, 2 * LCL_DEAR_COST, POWER("pow")),
+    [LCL_FLOOR_DIVIDE] = OPERATOR(
+        "__idiv", "//", LCL_NUMERIC, LCL_DEAR_COST, FLOAT_REST("$b") FLOAT_FLOOR_DIVIDE,
+        NO_REMAINDER(DOUBLE_REST("$b") FLOAT_FLOOR_DIVIDE), .for_signed = SIGNED_FLOOR_DIVIDE,
+        .for_unsigned = SAFE_UNSIGNED_DIVISOR "$r = $b == ($T)0 ? ($T)0 : $a / d;"),
+    [LCL_MODULO] =
+        OPERATOR("__mod", "%", LCL_NUMERIC, LCL_DEAR_COST, FLOAT_REST("$b") FLOAT_MODULO,
+                 NO_REMAINDER(DOUBLE_REST("$b") FLOAT_MODULO),
+                 .for_signed = SAFE_DIVISOR "$T m = $a % d; $r = " OPPOSITE_SIGNS " ? m + d : m;",
+                 .for_unsigned = SAFE_UNSIGNED_DIVISOR "$r = $a % d;"),
+    [LCL_NEGATE] = {"__unm", "-", 1, LCL_KEEPS, 1, "$r = -$a;", "$r = " NEGATED ";",
+                    .for_bool = ""},
+    [LCL_AND] = BITWISE("__band", "&"),
+    [LCL_OR] = BITWISE("__bor", "|"),
+    [LCL_XOR] = OPERATOR("__bxor", "~", LCL_KEEPS, 1, "", .for_signed = PLAIN("^")),
+    [LCL_NOT] = {"__bnot", "~", 1, LCL_KEEPS, 1, "", "$r = ~$a;", .for_bool = "$r = $a ^ ($T)1;"},
+    [LCL_SHIFT_LEFT] =
+        OPERATOR("__shl", "<<", LCL_NUMERIC, 1, "",
+                 .for_signed = "$r = " SHIFTS_OUT " ? ($T)0 : " WRAPPED("$a", "<<", "$b") ";"),
+    [LCL_SHIFT_RIGHT] = OPERATOR("__shr", ">>", LCL_NUMERIC, 1, "",
+                                 .for_signed = "$r = $a >> (" SHIFTS_OUT " ? ($T)($N - 1) : $b);",
+                                 .for_unsigned = "$r = " SHIFTS_OUT " ? ($T)0 : $a >> $b;"),
+    [LCL_LESS] = COMPARISON("lt", "<"),
+    [LCL_LESS_EQUAL] = COMPARISON("le", "<="),
+    [LCL_NOT_EQUAL] = COMPARISON("ne", "!="),
+    [LCL_EQUAL] = COMPARISON("eq", "=="),
+    [LCL_GREATER] = COMPARISON("gt", ">"),
+    [LCL_GREATER_EQUAL] = COMPARISON("ge", ">="),
+    [LCL_MINIMUM] = FUNCTION("minimum", 2, LCL_KEEPS, 1, "$r = $a < $b || $a != $a ? $a : $b;",
+                             .for_signed = "$r = min($a, $b);"),
+    [LCL_MAXIMUM] = FUNCTION("maximum", 2, LCL_KEEPS, 1, "$r = $a > $b || $a != $a ? $a : $b;",
+                             .for_signed = "$r = max($a, $b);"),
+    [LCL_WHERE] = FUNCTION("where", 3, LCL_CHOOSES, 1, CHOICE, .for_signed = CHOICE),
+    [LCL_SQRT] = FUNCTION("sqrt", 1, LCL_REAL, 4, "$r = sqrt($a);"),
+    [LCL_FLOOR] = ROUNDING("floor", "floor"),
+    [LCL_FMA] = MATH3("fma"),
+    [LCL_LOG] = MATH("log"),
+    [LCL_LOG2] = MATH("log2"),
+    [LCL_LOG10] = MATH("log10"),
+    [LCL_ATAN] = MATH("atan"),
+    [LCL_ATAN2] = MATH2("atan2", LCL_DEAR_COST),
+    FUNCTION("abs", 1, LCL_KEEPS, 1, "$r = fabs($a);",
+             .for_signed = "$r = $a < ($T)0 ? " NEGATED " : $a;", .for_unsigned = "$r = $a;"),
+    FUNCTION("sign", 1, LCL_NUMERIC, 1,
+             "$r = $a > ($T)0 ? ($T)1 : $a < ($T)0 ? ($T)-1 : $a != $a ? $a : ($T)0;",
+             .for_signed = "$r = clamp($a, ($T)-1, ($T)1);",
+             .for_unsigned = "$r = min($a, ($T)1);"),
+    ROUNDING("ceil", "ceil"),
+    ROUNDING("trunc", "trunc"),
+    ROUNDING("round", "rint"),
+    CHEAP("rint"),
+    CHEAP("fabs"),
+    CHEAP("degrees"),
+    CHEAP("radians"),
+    MATH("rsqrt"),
+    MATH("cbrt"),
+    MATH("exp"),
+    MATH("exp2"),
+    MATH("exp10"),
+    MATH("expm1"),
+    MATH("log1p"),
+    MATH("logb"),
+    ANGULAR("sin", "$a * (1.0f - $a * $a * 0.16666667f)"),
+    ANGULAR("cos", "1.0f - $a * $a * 0.5f"),
+    ANGULAR("tan", "$a * (1.0f + $a * $a * 0.33333334f)"),
+    MATH("asin"),
+    MATH("acos"),
+    MATH("sinh"),
+    MATH("cosh"),
+    MATH("tanh"),
+    MATH("asinh"),
+    MATH("acosh"),
+    MATH("atanh"),
+    MATH("sinpi"),
+    MATH("cospi"),
+    MATH("tanpi"),
+    MATH("asinpi"),
+    MATH("acospi"),
+    MATH("atanpi"),
+    MATH("erf"),
+    MATH("erfc"),
+    GAMMA("tgamma", "$a < ($T)-50 && $a != floor($a) ? copysign(($T)0, sinpi($a))"),
+    GAMMA("lgamma", "isinf($a) ? ($T)INFINITY"),
+    FUNCTION("pow", 2, LCL_REAL, 2 * LCL_DEAR_COST, POWER("pow")),
+    FUNCTION("powr", 2, LCL_REAL, 2 * LCL_DEAR_COST, POWER("powr")),
+    MATH2("atan2pi", LCL_DEAR_COST),
+    MATH2("hypot", LCL_DEAR_COST),
+    FUNCTION("fmod", 2, LCL_REAL, LCL_DEAR_COST, "$r = fmod($a, $b);",
+             NO_REMAINDER(DOUBLE_REST("$b") "$r = m;")),
+    FUNCTION("remainder", 2, LCL_REAL, LCL_DEAR_COST, "$r = remainder($a, $b);",
+             NO_REMAINDER(DOUBLE_REMAINDER)),
+    MATH2("copysign", 1),
+    MATH2("fdim", 1),
+    MATH2("fmin", 1),
+    MATH2("fmax", 1),
+    MATH2("minmag", 2),
+    MATH2("maxmag", 2),
+    MATH2("nextafter", 4),
+    FUNCTION("step", 2, LCL_REAL, 1, "$r = $b < $a ? ($T)0 : ($T)1;"),
+    FUNCTION("ldexp", 2, LCL_REAL, LCL_DEAR_COST, WHOLE_EXPONENT "$r = ldexp($a, n);"),
+    WHOLE_POWER("pown"),
+    WHOLE_POWER("rootn"),
+    MATH3("mix"),
+    FUNCTION("smoothstep", 3, LCL_REAL, 6, SMOOTHSTEP),
+    TEST("isnan"),
+    TEST("isinf"),
+    TEST("isfinite"),
+    TEST("isnormal"),
+    TEST("signbit"),
+    COUNT("popcount"),
+    COUNT("clz"),
+    {0},
+};
+
+const struct lcl_operation lcl_logarithm_to_base =
+    FUNCTION("log", 2, LCL_REAL, 2 * LCL_DEAR_COST, "$r = log($a) / log($b);");
+
+const struct lcl_operation lcl_row_of_index =
+    FUNCTION("", 2, LCL_KEEPS, 1, "",
+             .for_signed = "$r = clamp($a + ($a < ($T)0 ? $b : ($T)-1), ($T)0, $b - ($T)1);");
+
+const struct lcl_operation lcl_conversion = {"astype",  NULL, 1,
+                                             LCL_KEEPS, 1,    .for_signed = "$r = convert_$R($a);"};
+
+static const char *conversion_code(enum lcl_dtype from, enum lcl_dtype to) {
+    if (from == to) return "$r = $a;";
+    if (to == LCL_BOOL) return TRUTH("$a != ($T)0");
+    /* Out of range, a plain conversion would differ from device to device. */
+    if (lcl_is_float(from) && !lcl_is_float(to))
+        return "$r = convert_$R_sat($a != $a ? ($T)0 : $a);";
+    return lcl_conversion.for_signed;
+}
+
+const char *lcl_operation_code(const struct lcl_operation *operation, enum lcl_dtype type,
+                               enum lcl_dtype result, unsigned quirks) {
+    if (operation == &lcl_conversion) return conversion_code(type, result);
+    if ((operation->detour.quirk & quirks) && operation->detour.type == type)
+        return operation->detour.code;
+    if (lcl_is_float(type)) return operation->for_float;
+    if (type == LCL_BOOL && operation->for_bool) return operation->for_bool;
+    return !lcl_is_signed(type) && operation->for_unsigned ? operation->for_unsigned
+                                                           : operation->for_signed;
+}

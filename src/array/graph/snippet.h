@@ -1,0 +1,17 @@
+/* An expression in the user's own OpenCL C, as a function of named scalars. */
+#ifndef LCL_ARRAY_GRAPH_SNIPPET_H
+#define LCL_ARRAY_GRAPH_SNIPPET_H
+
+#include "base/scratch.h"
+
+struct lcl_snippet {
+    struct lcl_object object;
+    uint64_t key[2];           /* a digest of the rest */
+    const char *result;        /* the name of its type */
+    struct lcl_text *function; /* from the parameter list on */
+    struct lcl_text *expression;
+    struct lcl_text *hiding, *restoring; /* the macros that have the names of its parameters */
+    bool gives_bool;
+};
+
+#endif

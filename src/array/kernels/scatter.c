@@ -1,0 +1,342 @@
+#include "array/kernels/scatter.h"
+
+#include "array/api/take.h"
+#include "array/kernels/algorithms.h"
+#include "array/run/preserve.h"
+#include "memory/transfer.h"
+
+extern const char lcl_histogram_cl[], lcl_scatter_rows_cl[], lcl_scatter_cl[],
+    lcl_scatter_serial_cl[], lcl_scatter_add_cl[], lcl_scatter_put_cl[], lcl_scatter_carries_cl[];
+
+enum {
+    LARGE = 1 << 16, /* amounts from which more cores, or another launch, pay */
+    PADDING = 128,   /* bytes that keep copies out of each other's cache lines */
+};
+
+struct scatter {
+    struct lcl_algorithm algorithm;
+    struct lcl_launcher *launcher;
+    const char *title;
+    void (*apply)(struct scatter *scatter);
+    struct lcl_array *array;        /* whose memory the target is, if any */
+    struct lcl_node *keys, *values; /* a histogram has bins, and no values */
+    const struct lcl_bins *bins;
+
+    struct lcl_view target; /* packed */
+    size_t count, inner, rows;
+    bool adding;
+};
+
+/* Whether sums of this type need carries. */
+static bool carries_in(const struct scatter *scatter, enum lcl_dtype type) {
+    return scatter->adding && lcl_is_float(type) && type == scatter->target.type;
+}
+
+static void check_keys(struct scatter *scatter) {
+    if (scatter->values)
+        lcl_check_in_range(scatter->launcher->L, scatter->launcher->route.queue, scatter->keys,
+                           scatter->rows);
+}
+
+/* Amounts are of `type`, and meet the target through the operator `update`. */
+static void build(struct scatter *scatter, const char *variant, enum lcl_dtype type,
+                  const char *update) {
+    struct lcl_launcher *launcher = scatter->launcher;
+    lcl_define(launcher, "COUNTING", scatter->bins != NULL);
+    lcl_define(launcher, "FLOATING", lcl_is_float(type));
+    lcl_define(launcher, "CARRYING", carries_in(scatter, type));
+    lcl_define(launcher, "FLAT", scatter->inner == 1);
+    lcl_define(launcher, "BOOLEAN", scatter->target.type == LCL_BOOL);
+    lcl_define_text(launcher, "STORED", lcl_c_name(lcl_wrapping_type(scatter->target.type)));
+    lcl_define_text(launcher, "A", lcl_c_name(type));
+    lcl_define_text(launcher, "UPDATE", update);
+    if (scatter->bins) {
+        enum lcl_dtype key = scatter->keys->view.type;
+        lcl_define_text(launcher, "REAL", lcl_c_name(lcl_is_float(key) ? key : LCL_FLOAT32));
+        lcl_define_text(launcher, "DISTANCE", lcl_c_name(lcl_wrapping_type(key)));
+    }
+    LCL_BUILD(launcher, 1, scatter->bins ? lcl_histogram_cl : lcl_scatter_rows_cl, lcl_scatter_cl,
+              variant, lcl_scatter_carries_cl);
+}
+
+#define SCATTER_ARGUMENTS(scatter, view, pitch)                                                    \
+    LCL_IN_OUT((view)->block), LCL_INDEX((view)->layout.offset), LCL_INDEX((scatter)->count),      \
+        LCL_INDEX((scatter)->inner), LCL_INDEX((scatter)->rows), LCL_INDEX(pitch)
+
+static struct lcl_view zeros(const struct lcl_launcher *launcher, enum lcl_dtype type,
+                             size_t length) {
+    struct lcl_shape shape = lcl_line(length);
+    return lcl_compute(launcher->L, launcher->route.queue,
+                       lcl_expand(launcher->L, lcl_constant(launcher->L, type, 0), &shape));
+}
+
+static void launch(struct scatter *scatter, size_t groups, size_t group,
+                   const struct lcl_view *into, size_t pitch, struct lcl_block *carries) {
+    const struct lcl_bins *bins = scatter->bins;
+    enum lcl_dtype key = scatter->keys->view.type;
+    size_t size = lcl_dtype_size(key);
+    if (bins)
+        LCL_LAUNCH(scatter->launcher, "scatter", groups, group,
+                   SCATTER_ARGUMENTS(scatter, into, pitch), LCL_IN(bins->edges),
+                   LCL_INDEX(bins->reached), LCL_BYTES(&bins->low, size),
+                   LCL_BYTES(&bins->high, size),
+                   LCL_BYTES(&bins->scale, lcl_is_float(key) ? size : sizeof(cl_float)),
+                   LCL_VALUE(cl_float, bins->start));
+    else
+        LCL_LAUNCH(scatter->launcher, "scatter", groups, group,
+                   SCATTER_ARGUMENTS(scatter, into, pitch), LCL_IN_OUT(carries));
+    scatter->algorithm.committed |= into == &scatter->target;
+}
+
+static void merge(struct scatter *scatter, struct lcl_block *sums, size_t pitch, size_t copies) {
+    enum { MERGE_GROUP = 64 };
+    struct lcl_launcher *launcher = scatter->launcher;
+    size_t size = scatter->rows * scatter->inner;
+    size_t group = LCL_MIN(launcher->route.queue->device->max_group_size, MERGE_GROUP);
+    LCL_LAUNCH_PLAIN(launcher, "merge", lcl_divide_up(size, group), group,
+                     LCL_IN_OUT(scatter->target.block), LCL_INDEX(scatter->target.layout.offset),
+                     LCL_INDEX(size), LCL_IN(sums), LCL_INDEX(pitch), LCL_INDEX(copies));
+    scatter->algorithm.committed = true;
+}
+
+/* With atomics, work-items share the keys; else one takes them all. */
+static void settle(struct scatter *scatter, bool atomically, struct lcl_block *carries,
+                   bool clearing) {
+    size_t group = atomically ? scatter->launcher->tuning.group : 1;
+    LCL_LAUNCH(scatter->launcher, "settle",
+               atomically ? lcl_divide_up(scatter->count * scatter->inner, group) : 1, group,
+               SCATTER_ARGUMENTS(scatter, &scatter->target, 0), LCL_IN_OUT(carries),
+               LCL_VALUE(cl_uint, clearing));
+}
+
+/* Straight into the target, so the keys must have been checked. */
+static void run(struct scatter *scatter, size_t groups, size_t group, bool atomically) {
+    enum { FEW = 16, SPARSE = 64 };
+    struct lcl_launcher *launcher = scatter->launcher;
+    const struct lcl_view *target = &scatter->target;
+    if (!carries_in(scatter, target->type) || scatter->count <= FEW) {
+        launch(scatter, groups, group, target, 0, NULL);
+    } else if (scatter->count < scatter->rows / SPARSE) {
+        struct lcl_block *carries =
+            lcl_new_view(launcher->L, launcher->route.queue, target->type, &target->shape).block;
+        settle(scatter, atomically, carries, true);
+        launch(scatter, groups, group, target, 0, carries);
+        settle(scatter, atomically, carries, false);
+    } else {
+        struct lcl_block *carries =
+            zeros(launcher, target->type, lcl_size_of(&target->shape)).block;
+        launch(scatter, groups, group, target, 0, carries);
+        merge(scatter, carries, 0, 1);
+    }
+}
+
+/* Sums in scratch first. The target is safe meanwhile, so indices are checked on the way. */
+static void run_and_merge(struct scatter *scatter, size_t groups, size_t group, enum lcl_dtype type,
+                          size_t copies) {
+    struct lcl_launcher *launcher = scatter->launcher;
+    size_t size = scatter->rows * scatter->inner, element = lcl_dtype_size(type);
+    size_t pitch = (lcl_round_up(size * element, PADDING) + PADDING) / element;
+    struct lcl_view sums = zeros(launcher, type, copies * pitch);
+    struct lcl_block *carries =
+        carries_in(scatter, type) ? zeros(launcher, type, copies * pitch).block : NULL;
+    launch(scatter, groups, group, &sums, pitch, carries);
+    if (scatter->values &&
+        *(const cl_uint *)lcl_download(launcher->L, &launcher->route, sums.block,
+                                       pitch * element - sizeof(cl_uint), sizeof(cl_uint)))
+        check_keys(scatter);
+    merge(scatter, sums.block, pitch, copies);
+    if (carries) merge(scatter, carries, pitch, copies);
+}
+
+static size_t serial_items(const struct scatter *scatter) {
+    return scatter->count * scatter->inner < LARGE ? 1 : scatter->launcher->tuning.units;
+}
+
+static void update_serially(struct scatter *scatter, const char *update) {
+    check_keys(scatter);
+    build(scatter, lcl_scatter_serial_cl, lcl_wrapping_type(scatter->target.type), update);
+    run(scatter, serial_items(scatter), 1, false);
+}
+
+/* In scratch, doubles take the room of floats and their carries, and far less time. */
+static bool may_widen(const struct scatter *scatter, size_t copies) {
+    const struct lcl_device *device = scatter->launcher->route.queue->device;
+    size_t bytes = scatter->rows * scatter->inner * sizeof(cl_double) + 2 * (size_t)PADDING;
+    return scatter->target.type == LCL_FLOAT32 && device->has_double &&
+           bytes <= device->max_allocation / copies;
+}
+
+static bool adds_doubles_atomically(const struct lcl_device *device) {
+    return lcl_has_extension(device, "cl_khr_int64_base_atomics");
+}
+
+static void add_serially(struct scatter *scatter) {
+    enum lcl_dtype type = lcl_wrapping_type(scatter->target.type);
+    const char *update = type == LCL_BOOL ? "|=" : "+=";
+    size_t items = serial_items(scatter);
+    if (items == 1 || items * scatter->rows > scatter->count) {
+        update_serially(scatter, update);
+        return;
+    }
+    if (may_widen(scatter, items)) type = LCL_FLOAT64;
+    build(scatter, lcl_scatter_serial_cl, type, update);
+    run_and_merge(scatter, items, 1, type, items);
+}
+
+static void add_atomically(struct scatter *scatter) {
+    enum {
+        GROUP = 512,
+        GROUPS_PER_UNIT = 4,
+        MOST_SLOTS = 4096,
+        EACH_ITEM = 16,
+        MOST_COUNT = INT32_MAX
+    };
+    struct lcl_launcher *launcher = scatter->launcher;
+    const struct lcl_device *device = launcher->route.queue->device;
+    enum lcl_dtype stored = lcl_wrapping_type(scatter->target.type), type = stored;
+    if (lcl_dtype_size(stored) < sizeof(cl_uint))
+        type = stored == LCL_BOOL ? LCL_UINT64 : LCL_UINT32;
+    size_t total = scatter->count * scatter->inner;
+    bool many = scatter->values && total >= LARGE && scatter->rows <= scatter->count;
+    if (many && may_widen(scatter, 1) && adds_doubles_atomically(device)) type = LCL_FLOAT64;
+    bool merges = type != stored || (many && 8 * scatter->rows <= scatter->count);
+    if (!merges) check_keys(scatter);
+
+    size_t tally =
+        scatter->bins ? sizeof(cl_uint) : lcl_dtype_size(type) << carries_in(scatter, type);
+    size_t room = device->local_bytes * 3 / 4, slots = LCL_MIN(room / tally, MOST_SLOTS);
+    bool whole = scatter->rows * scatter->inner <= slots;
+    if (!whole) slots = LCL_MIN(room / (tally + sizeof(cl_uint)), MOST_SLOTS);
+    bool ptx = launcher->tuning.quirks & LCL_TAKES_PTX;
+    size_t group = ptx ? GROUP : launcher->tuning.group;
+    size_t groups =
+        LCL_MIN(lcl_divide_up(total, EACH_ITEM * group), GROUPS_PER_UNIT * launcher->tuning.units);
+    /* A group counts in 32 bits, and each of its additions may take many tries. */
+    size_t most = launcher->tuning.quirks & LCL_SHORT_LOOPS ? EACH_ITEM * group : MOST_COUNT;
+    groups = LCL_MAX(groups, lcl_divide_up(total, most));
+
+    lcl_define(launcher, "SLOTS", (int64_t)slots);
+    lcl_define(launcher, "WHOLE", whole);
+    lcl_define(launcher, "GROUP", (int64_t)group);
+    lcl_define(launcher, "PTX", ptx);
+    lcl_define(launcher, "BITS", 8 * (int64_t)lcl_dtype_size(type));
+    build(scatter, lcl_scatter_add_cl, type, "+=");
+    if (merges)
+        run_and_merge(scatter, groups, group, type, 1);
+    else
+        run(scatter, groups, group, true);
+}
+
+static void add(struct scatter *scatter) {
+    const struct lcl_launcher *launcher = scatter->launcher;
+    enum lcl_dtype type = scatter->target.type;
+    /* Narrow types have no atomics, and a wider copy of a huge target is too much for a few rows.
+     */
+    bool few_narrow = lcl_dtype_size(type) < sizeof(cl_uint) &&
+                      scatter->count < scatter->rows / LARGE &&
+                      !(launcher->tuning.quirks & LCL_SHORT_LOOPS);
+    scatter->adding = true;
+    bool lacks_atomics =
+        type == LCL_FLOAT64 && !adds_doubles_atomically(launcher->route.queue->device);
+    lcl_require(launcher->L, launcher->route.queue->device,
+                !lacks_atomics || !(launcher->tuning.quirks & LCL_SHORT_LOOPS),
+                "adding doubles at indices");
+    if (launcher->tuning.gpu && !few_narrow && !lacks_atomics)
+        add_atomically(scatter);
+    else
+        add_serially(scatter);
+}
+
+static void store(struct scatter *scatter) {
+    enum { CLEAR, CLAIM, STORE, EACH_ITEM = 4 };
+    struct lcl_launcher *launcher = scatter->launcher;
+    if (!launcher->tuning.gpu) {
+        update_serially(scatter, "=");
+        return;
+    }
+    check_keys(scatter);
+    enum lcl_dtype position = scatter->count > UINT32_MAX ? LCL_UINT64 : LCL_UINT32;
+    lcl_define(launcher, "BITS", 8 * (int64_t)lcl_dtype_size(position));
+    build(scatter, lcl_scatter_put_cl, lcl_wrapping_type(scatter->target.type), "=");
+    bool sparse = scatter->count < scatter->rows / 16;
+    struct lcl_shape line = lcl_line(scatter->rows);
+    struct lcl_view winners =
+        sparse ? lcl_new_view(launcher->L, launcher->route.queue, position, &line)
+               : zeros(launcher, position, scatter->rows);
+    for (unsigned pass = sparse ? CLEAR : CLAIM; pass <= STORE; pass++) {
+        size_t total = scatter->count * (pass == STORE ? scatter->inner : 1);
+        LCL_LAUNCH(launcher, "scatter", lcl_divide_up(total, EACH_ITEM * launcher->tuning.group),
+                   launcher->tuning.group, SCATTER_ARGUMENTS(scatter, &scatter->target, 0),
+                   LCL_IN(NULL), LCL_IN_OUT(winners.block), LCL_VALUE(cl_uint, pass));
+    }
+}
+
+static void start(struct lcl_launcher *launcher, void *self) {
+    struct scatter *scatter = self;
+    scatter->launcher = launcher;
+    launcher->title = scatter->title;
+    if (scatter->array)
+        scatter->target = lcl_array_view(launcher->L, scatter->array, launcher->route.queue);
+    scatter->apply(scatter);
+}
+
+static void send(lua_State *L, struct lcl_queue *queue, struct scatter *scatter) {
+    const struct lcl_view *target = &scatter->target;
+    scatter->count = lcl_node_size(scatter->keys);
+    scatter->rows = target->shape.length[0];
+    scatter->inner = lcl_size_between(&target->shape, 1, target->shape.rank);
+    scatter->algorithm = (struct lcl_algorithm){
+        {scatter->keys, scatter->values},
+        (size_t)target->layout.offset + lcl_size_of(&target->shape) >= LCL_WIDE_FROM,
+        .run = start};
+    lcl_run_algorithm(L, queue, &scatter->algorithm);
+}
+
+void lcl_count_in_bins(lua_State *L, struct lcl_queue *queue, struct lcl_node *values,
+                       const struct lcl_bins *bins, const struct lcl_view *counts) {
+    if (lcl_node_size(values))
+        send(L, queue,
+             &(struct scatter){.title = "histogram",
+                               .apply = add,
+                               .keys = values,
+                               .bins = bins,
+                               .target = *counts});
+}
+
+static int change(lua_State *L, void (*apply)(struct scatter *), const char *title) {
+    struct lcl_array *array = lcl_self(L, &lcl_array_class);
+    struct lcl_shape picked;
+    struct scatter scatter = {
+        .title = title, .apply = apply, .keys = lcl_check_indices(L, array, &picked)};
+    scatter.values =
+        lcl_expand(L, lcl_check_value(L, 3, "values", array->context, array->view.type), &picked);
+    struct lcl_queue *queue = lcl_array_queue(L, array);
+    struct lcl_view own = lcl_array_view(L, array, queue);
+    lua_settop(L, 1);
+    if (lcl_size_of(&picked) == 0 || lcl_size_of(&own.shape) == 0) {
+        lcl_check_in_range(L, queue, scatter.keys, own.shape.length[0]);
+    } else if (lcl_is_packed(&own)) {
+        /* This comes first, so that inputs which read the target go on to read a copy. */
+        lcl_expect_write(L, own.block, lcl_view_bytes(&own));
+        lcl_preserve_view(L, queue, &own, false);
+        scatter.array = array;
+        scatter.target = own;
+        send(L, queue, &scatter);
+    } else {
+        scatter.target = lcl_compute(L, queue, lcl_load(L, &own));
+        send(L, queue, &scatter);
+        lcl_store(L, &(struct lcl_route){.queue = queue}, array->base->memory, &own,
+                  lcl_load(L, &scatter.target));
+    }
+    return 1;
+}
+
+static int put(lua_State *L) {
+    return change(L, store, "put");
+}
+
+static int add_at(lua_State *L) {
+    return change(L, add, "add_at");
+}
+
+const struct lcl_function lcl_scatter_methods[] = {{"put", put, 3}, {"add_at", add_at, 3}, {0}};

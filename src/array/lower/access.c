@@ -1,0 +1,173 @@
+/* Loads and stores. Whole vectors within a row move at once, and any other lane by lane. */
+#include "array/lower/writer.h"
+
+static const struct lcl_domain *domain_of(const struct lcl_writer *w,
+                                          const struct lcl_step_access *access) {
+    return &w->step->domains[w->step->indices[access->index].domain];
+}
+
+static enum lcl_dtype type_of(const struct lcl_writer *w, const struct lcl_step_access *access) {
+    return lcl_is_direct(w->step, access) ? w->step->buffers[access->buffer].type
+                                          : lcl_offset_type(w);
+}
+
+/* Declares c0, c1, ... for the flat index `from`. */
+static void emit_coordinates(const struct lcl_writer *w, const struct lcl_step_access *access,
+                             const char *from) {
+    const struct lcl_domain *domain = domain_of(w, access);
+    if (!lcl_needs_coordinates(access)) return;
+    EMIT(w, "    index_t c%u = %s;\n", domain->rank - 1, from);
+    for (unsigned axis = domain->rank - 1; axis > 0; axis--) {
+        unsigned at = domain->lengths_at + 3 * (axis - 1);
+        EMIT(w, "    index_t c%u = DIVIDE(c%u, %u);\n", axis - 1, axis, at);
+        EMIT(w, "    c%u -= c%u * s.offsets[%u];\n", axis, axis - 1, at);
+    }
+}
+
+/* What is at flat index `flat`, whose coordinates are declared, or with `lane`, further along its
+ * row. */
+static const char *element(const struct lcl_writer *w, const struct lcl_step_access *access,
+                           const char *flat, bool lane) {
+    struct lcl_text *text = lcl_text_new(w->L);
+    const char *further = lane ? " + lane" : "";
+    unsigned at = access->strides_at, rank = domain_of(w, access)->rank;
+    lcl_text_printf(w->L, text, "s.offsets[%u]", access->offset_at);
+    if (access->pattern == LCL_FLAT)
+        lcl_text_printf(w->L, text, " + (offset_t)(%s%s)", flat, further);
+    for (unsigned axis = 0; lcl_needs_coordinates(access) && axis < rank; axis++) {
+        bool last = axis + 1 == rank;
+        if (!access->stride[axis]) continue;
+        lcl_text_printf(w->L, text, " + (offset_t)(c%u%s)", axis, last ? further : "");
+        if (!last || access->pattern != LCL_ROWS)
+            lcl_text_printf(w->L, text, " * s.offsets[%u]", at++);
+    }
+    return lcl_is_direct(w->step, access) ? lcl_format(w->L, "p%u[%s]", access->buffer, text->data)
+                                          : text->data;
+}
+
+/* The condition under which the vector at `i` is whole, and if that matters, within one row. */
+static const char *whole(const struct lcl_writer *w, const struct lcl_step_access *access) {
+    const struct lcl_domain *domain = domain_of(w, access);
+    if (w->style.width == 1) return "true";
+    if (!lcl_needs_coordinates(access) || domain->rank == 1) return "count == W";
+    return lcl_format(w->L, "count == W && (%sc%u + W <= (index_t)s.offsets[%u])",
+                      domain->row % w->style.width ? "" : "i % W == 0 || ", domain->rank - 1,
+                      domain->lengths_at + 3 * (domain->rank - 2));
+}
+
+static void emit_whole_load(const struct lcl_writer *w, unsigned number) {
+    const struct lcl_step_access *access = &w->step->accesses[number];
+    const char *type = lcl_vector(w, type_of(w, access)), *first = element(w, access, "i", false);
+    bool runs = lcl_is_in_runs(w->step, access);
+    if (w->style.width == 1 || access->pattern == LCL_SINGLE || access->pattern == LCL_REPEATED)
+        EMIT(w, "    a%u.all = (%s)(%s);\n", number, type, first);
+    else if (!runs)
+        EMIT(w, "    EACH_LANE(lane) a%u.at[lane] = %s;\n", number, element(w, access, "i", true));
+    else if (w->style.gpu && access->alignment >= w->style.width)
+        EMIT(w, "    a%u.all = i %% W ? LOAD(&%s) : *(global const %s *)&%s;\n", number, first,
+             type, first);
+    else
+        EMIT(w, "    a%u.all = LOAD(&%s);\n", number, first);
+    if (!w->style.gpu && w->style.width > 1 && runs) EMIT(w, "    FETCH_AHEAD(&%s);\n", first);
+}
+
+static void emit_lanes(const struct lcl_writer *w, enum lcl_dtype type, unsigned number) {
+    EMIT(w, "    union { %s all; %s at[W]; } a%u;\n", lcl_vector(w, type), lcl_c_name(type),
+         number);
+}
+
+/* Loads the accesses that need coordinates, or those that do not and so may cross rows. Each branch
+ * has unions of its own, so that indexing lanes in one keeps no other in memory. */
+static void emit_loads(const struct lcl_writer *w, const bool *live, bool indexed) {
+    const struct lcl_step_access *accesses = w->step->accesses;
+    unsigned chosen[LCL_MAX_ACCESSES], count = 0;
+    for (unsigned i = 0; i < w->step->count.accesses; i++)
+        if (accesses[i].value != LCL_NONE && live[accesses[i].value] &&
+            lcl_needs_coordinates(&accesses[i]) == indexed)
+            chosen[count++] = i;
+    if (count == 0) return;
+    const unsigned *end = chosen + count;
+    for (const unsigned *i = chosen; i < end; i++)
+        EMIT(w, "    %s m%u;\n", lcl_vector(w, type_of(w, &accesses[*i])), *i);
+    emit_coordinates(w, &accesses[*chosen], "i");
+    EMIT(w, "    if (%s) {\n", whole(w, &accesses[*chosen]));
+    for (const unsigned *i = chosen; i < end; i++) {
+        emit_lanes(w, type_of(w, &accesses[*i]), *i);
+        emit_whole_load(w, *i);
+        EMIT(w, "    m%u = a%u.all;\n", *i, *i);
+    }
+    EMIT(w, "    } else {\n");
+    for (const unsigned *i = chosen; i < end; i++) emit_lanes(w, type_of(w, &accesses[*i]), *i);
+    EMIT(w, "    EACH_LANE(lane) {\n    index_t j = i + min(lane, count - 1);\n");
+    emit_coordinates(w, &accesses[*chosen], "j");
+    for (const unsigned *i = chosen; i < end; i++)
+        EMIT(w, "    a%u.at[lane] = %s;\n", *i, element(w, &accesses[*i], "j", false));
+    EMIT(w, "    }\n");
+    for (const unsigned *i = chosen; i < end; i++) EMIT(w, "    m%u = a%u.all;\n", *i, *i);
+    EMIT(w, "    }\n");
+}
+
+void lcl_emit_loads(const struct lcl_writer *w, const bool *live) {
+    emit_loads(w, live, false);
+    emit_loads(w, live, true);
+}
+
+/* Where whole rows are gathered, the lanes' positions are usually a run. */
+static void emit_gather(const struct lcl_writer *w, const struct lcl_step_access *access,
+                        unsigned number) {
+    const char *type = lcl_vector(w, w->step->buffers[access->buffer].type);
+    if (w->style.width > 1 && (access->pattern == LCL_ROWS || access->pattern == LCL_FLAT))
+        EMIT(w, "if (all(at - LANES(%s) == at.s0)) v%u = LOAD(p%u + at.s0); else ",
+             lcl_c_name(lcl_offset_type(w)), number, access->buffer);
+    EMIT(w, "v%u = (%s)(", number, type);
+    for (unsigned lane = 0; lane < w->style.width; lane++)
+        EMIT(w, "%sp%u[at%s]", lane ? ", " : "", access->buffer, lcl_lane(w, lane));
+    EMIT(w, ");");
+}
+
+void lcl_emit_fetch(const struct lcl_writer *w, unsigned number) {
+    const struct lcl_instruction *instruction = &w->step->instructions[number];
+    const struct lcl_step_access *access = &w->step->accesses[instruction->item];
+    const char *type = lcl_vector(w, instruction->type),
+               *offsets = lcl_vector(w, lcl_offset_type(w));
+    if (lcl_is_direct(w->step, access)) {
+        EMIT(w, "v%u = m%u;", number, instruction->item);
+    } else {
+        EMIT(w, "%s at = m%u", offsets, instruction->item);
+        for (unsigned i = 0; i < instruction->input_count; i++)
+            EMIT(w, " + convert_%s(v%u) * s.offsets[%u]", offsets,
+                 w->step->links[instruction->first_link + i], access->offset_at + 1 + i);
+        EMIT(w, "; ");
+        if (access->buffer == LCL_NONE)
+            EMIT(w, "v%u = convert_%s(at);", number, type);
+        else
+            emit_gather(w, access, number);
+    }
+    if (instruction->type == LCL_BOOL) /* a user's kernel may have stored any byte */
+        EMIT(w, " v%u = min(v%u, (%s)1);", number, number, type);
+}
+
+void lcl_emit_store(const struct lcl_writer *w, unsigned number, const char *value) {
+    const struct lcl_step_access *access = &w->step->accesses[number];
+    const char *first = element(w, access, "i", false), *type = lcl_vector(w, type_of(w, access));
+    bool aligned = access->alignment >= w->style.width;
+    EMIT(w, "    {\n");
+    emit_coordinates(w, access, "i");
+    if (lcl_is_in_runs(w->step, access) && w->style.width > 1) {
+        EMIT(w, "    if (%s) {\n", whole(w, access));
+        if (aligned && w->style.streams && access->pattern == LCL_FLAT)
+            EMIT(w, "    if (i %% W == 0) STREAM(%s, (global %s *)&%s); else\n", value, type,
+                 first);
+        else if (aligned && w->style.gpu)
+            EMIT(w, "    if (i %% W == 0) *(global %s *)&%s = %s; else\n", type, first, value);
+        EMIT(w, "    SAVE(%s, &%s);\n    } else\n", value, first);
+    }
+    EMIT(w, "    {\n");
+    emit_lanes(w, type_of(w, access), number);
+    EMIT(w,
+         "    a%u.all = %s;\n    EACH_LANE(lane) if (lane < count) {\n    index_t j = i + lane;\n",
+         number, value);
+    emit_coordinates(w, access, "j");
+    EMIT(w, "    %s = a%u.at[lane];\n    }\n    }\n    }\n", element(w, access, "j", false),
+         number);
+}

@@ -1,0 +1,62 @@
+/* What generated code and skeletons share. W and WIDE are defined before it. */
+#ifdef UNOPTIMISED /* Oclgrind cannot run what forced inlining leaves in such code */
+#define INLINE static
+#else
+#define INLINE static inline __attribute__((always_inline))
+#endif
+#define JOINED(a, b) a##b
+#define JOIN(a, b) JOINED(a, b)
+
+/* DIVIDE takes the three settings from `at`. Exact below 2^31: see lcl_put_divisor. */
+#if WIDE
+typedef ulong index_t;
+typedef long offset_t;
+#define DIVIDE(i, at) ((i) / (index_t)s.offsets[at])
+#else
+typedef uint index_t;
+typedef int offset_t;
+#define DIVIDE(i, at)                                                                              \
+    (((uint)((ulong)(i) * (uint)s.offsets[at + 1] >> 32) + (i)) >> s.offsets[at + 2])
+#endif
+
+/* For copy_borders. The settings from `k` on count, in one slab, the elements around the box,
+ * before it and in it; those around it in each smaller slab; and all of a smaller slab's. */
+#define AROUND_BOX(k) (j < s.offsets[k + 1] ? j : j + s.offsets[k + 2])
+#define ENTER_SLAB(k)                                                                              \
+    j -= s.offsets[k], at += s.offsets[k + 1] + j / s.offsets[k + 3] * s.offsets[k + 4],           \
+        j %= s.offsets[k + 3]
+
+/* Each lane's own number. */
+#define LANES(type) JOIN(LANES_, W)(type)
+#define LANES_1(type) ((type)0)
+#define LANES_2(type) ((JOIN(type, 2))(0, 1))
+#define LANES_4(type) ((JOIN(type, 4))(0, 1, 2, 3))
+#define LANES_8(type) ((JOIN(type, 8))(0, 1, 2, 3, 4, 5, 6, 7))
+#define LANES_16(type) ((JOIN(type, 16))(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15))
+
+#if W == 1
+#define VECTOR(type) type
+#define LOAD(pointer) (*(pointer))
+#define SAVE(value, pointer) (*(pointer) = (value))
+#else
+#define VECTOR(type) JOIN(type, W)
+#define LOAD(pointer) JOIN(vload, W)(0, pointer)
+#define SAVE(value, pointer) JOIN(vstore, W)(value, 0, pointer)
+#endif
+
+/* A GPU needs lanes in registers, so their loops unrolled; a CPU compiles faster without. */
+#if GPU
+#define EACH_LANE(lane) _Pragma("unroll") for (uint lane = 0; lane < W; lane++)
+#else
+#define EACH_LANE(lane) for (uint lane = 0; lane < W; lane++)
+#endif
+
+/* Writing past the cache saves a CPU reading what it is about to overwrite. Its own prefetching
+ * does not reach far enough ahead for one run of reads to keep memory busy. */
+#if defined(__clang__) && defined(__x86_64__)
+#define STREAM(value, pointer) __builtin_nontemporal_store(value, pointer)
+#define FETCH_AHEAD(pointer) __builtin_prefetch((const void *)((size_t)(pointer) + 2048))
+#else
+#define FETCH_AHEAD(pointer)
+#define STREAM(value, pointer) (*(pointer) = (value))
+#endif

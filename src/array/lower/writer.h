@@ -1,0 +1,50 @@
+/* What the files that write code share. */
+#ifndef LCL_ARRAY_LOWER_WRITER_H
+#define LCL_ARRAY_LOWER_WRITER_H
+
+#include "array/lower/lower.h"
+
+struct lcl_writer {
+    lua_State *L;
+    struct lcl_text *out;
+    const struct lcl_step *step;
+    struct lcl_style style;
+};
+
+#define EMIT(w, ...) lcl_text_printf((w)->L, (w)->out, __VA_ARGS__)
+
+static inline const char *lcl_vector_name(lua_State *L, enum lcl_dtype type, unsigned width) {
+    return width > 1 ? lcl_format(L, "%s%u", lcl_c_name(type), width) : lcl_c_name(type);
+}
+
+static inline const char *lcl_vector(const struct lcl_writer *w, enum lcl_dtype type) {
+    return lcl_vector_name(w->L, type, w->style.width);
+}
+
+static inline const char *lcl_lane(const struct lcl_writer *w, unsigned lane) {
+    return w->style.width > 1 ? lcl_format(w->L, ".s%x", lane) : "";
+}
+
+/* That of offset_t. */
+static inline enum lcl_dtype lcl_offset_type(const struct lcl_writer *w) {
+    return w->style.wide ? LCL_INT64 : LCL_INT32;
+}
+
+/* A number among the settings. */
+static inline const char *lcl_number_text(lua_State *L, const struct lcl_instruction *number,
+                                          enum lcl_dtype type) {
+    return lcl_format(L, "as_%s((%s)s.%s[%u])", lcl_c_name(type),
+                      lcl_c_name(lcl_unsigned_twin(type)),
+                      lcl_dtype_size(type) == sizeof(cl_long) ? "longs" : "words", number->item);
+}
+
+/* In access.c. The first declares mk for each access k that an instruction marked in `live` reads:
+ * its elements, or if it is not direct, its positions without the terms. */
+void lcl_emit_loads(const struct lcl_writer *w, const bool *live);
+void lcl_emit_fetch(const struct lcl_writer *w, unsigned number);
+void lcl_emit_store(const struct lcl_writer *w, unsigned access, const char *value);
+
+/* In compute.c: statements that set vk. */
+void lcl_emit_computation(const struct lcl_writer *w, unsigned number);
+
+#endif

@@ -1,0 +1,118 @@
+#include "array/schedule/keep.h"
+
+enum {
+    LARGE_KERNEL = 1 << 16, /* in which a part that a broadcast repeats is worth its own launch */
+    LAUNCH_ELEMENTS = 1 << 12, /* that take as long as a launch */
+    HIGHEST_COST = 1 << 10,
+};
+
+void lcl_survey_begin(struct lcl_survey *survey, struct lcl_state *state) {
+    survey->count = 0;
+    survey->reindexes = false;
+    survey->visit = ++state->serial;
+}
+
+void lcl_survey_add(lua_State *L, struct lcl_survey *survey, struct lcl_node *node) {
+    if (survey->count == survey->capacity) {
+        size_t capacity = 2 * survey->count + 64;
+        survey->entries = lcl_resize(L, survey->entries, capacity, sizeof *survey->entries);
+        survey->capacity = capacity;
+    }
+    node->visit = survey->visit;
+    node->mark = (unsigned)survey->count;
+    survey->entries[survey->count++] = (struct lcl_surveyed){.node = node};
+}
+
+static void add_with_inputs(lua_State *L, struct lcl_survey *survey, struct lcl_node *node) {
+    node->kept |= node->kind == LCL_REDUCTION || node->kind == LCL_SNAPSHOT;
+    if (node->visit == survey->visit || (node->input_count == 0 && !node->kept)) return;
+    unsigned cost = node->kind != LCL_OPERATION ? 0
+                    : node->operation           ? node->operation->cost
+                                                : LCL_DEAR_COST;
+    for (unsigned i = 0; i < node->input_count; i++) {
+        struct lcl_node *input = node->inputs[i];
+        add_with_inputs(L, survey, input);
+        if (i && input == node->inputs[0]) continue;
+        cost += input->kind == LCL_LOAD || input->kept ? LCL_LOAD_COST : input->cost;
+    }
+    node->cost = LCL_MIN(cost, HIGHEST_COST);
+    survey->reindexes |=
+        (node->kind == LCL_VIEW || node->kind == LCL_GATHER) && node->inputs[0]->input_count;
+    lcl_survey_add(L, survey, node);
+}
+
+static uint64_t digest(uint64_t context, const struct lcl_view *view) {
+    context = (context + (uint64_t)view->layout.offset) * UINT64_C(0x9E3779B97F4A7C15);
+    for (unsigned i = 0; i < view->shape.rank; i++)
+        context = (context + (context >> 29) + (uint64_t)view->layout.stride[i] +
+                   (view->shape.length[i] << 20)) *
+                  UINT64_C(0x9E3779B97F4A7C15);
+    return context | 1;
+}
+
+/* All kernels of one shape count as one context: whether they should share work is left to fusion
+ * and to the rent. */
+static uint64_t own_context(const struct lcl_node *node) {
+    return digest(0, &(struct lcl_view){.shape = node->view.shape});
+}
+
+static void demand(struct lcl_survey *survey, const struct lcl_node *node, uint64_t context,
+                   double evaluations) {
+    if (node->visit != survey->visit) return;
+    struct lcl_surveyed *entry = &survey->entries[node->mark];
+    if (context == entry->context || context == entry->last_context) return;
+    entry->several = entry->context != 0;
+    *(entry->several ? &entry->last_context : &entry->context) = context;
+    entry->evaluations += evaluations;
+}
+
+void lcl_survey_root(lua_State *L, struct lcl_survey *survey, struct lcl_node *root) {
+    add_with_inputs(L, survey, root);
+    if (!root->kept) demand(survey, root, own_context(root), (double)lcl_node_size(root));
+}
+
+static unsigned waste_of(const struct lcl_node *node) {
+    return node->cost > LCL_LOAD_COST ? node->cost - LCL_LOAD_COST : 0;
+}
+
+static bool is_repeated(const struct lcl_surveyed *entry, const struct lcl_tuning *tuning) {
+    const struct lcl_node *node = entry->node;
+    return node->kind == LCL_OPERATION && waste_of(node) >= LCL_DEAR_COST &&
+           entry->evaluations >= 1.5 * (double)lcl_node_size(node) &&
+           (entry->several || entry->evaluations >= LARGE_KERNEL) && lcl_has_room_for(node, tuning);
+}
+
+void lcl_choose_kept(struct lcl_survey *survey, const struct lcl_tuning *tuning) {
+    for (size_t i = survey->count; survey->reindexes && i-- > 0;) {
+        const struct lcl_surveyed *entry = &survey->entries[i];
+        struct lcl_node *node = entry->node;
+        node->kept |= is_repeated(entry, tuning);
+        const struct lcl_node *whole = node->kind == LCL_REDUCTION ? node->inputs[0] : node;
+        uint64_t context = node->kept ? own_context(whole) : entry->context + entry->last_context;
+        double evaluations = node->kept ? (double)lcl_node_size(whole) : entry->evaluations;
+        if (node->kind == LCL_VIEW) context = digest(context, &node->view);
+        for (unsigned j = 0; j < node->input_count; j++)
+            demand(survey, node->inputs[j],
+                   node->kind == LCL_GATHER && j == 0 ? context + 2 * node->serial : context,
+                   evaluations);
+    }
+}
+
+void lcl_charge_rent(const struct lcl_step *step) {
+    for (unsigned i = 0; i < step->count.instructions; i++) {
+        const struct lcl_instruction *instruction = &step->instructions[i];
+        struct lcl_node *node = instruction->node;
+        if (instruction->opcode != LCL_COMPUTE) continue;
+        size_t size = lcl_node_size(node);
+        size_t used = lcl_size_of(&step->domains[step->indices[instruction->index].domain].shape);
+        node->spent += (double)waste_of(node) * (double)LCL_MIN(used, size);
+        if (used < size) node->spent += (double)LCL_KEEPING_COST * LAUNCH_ELEMENTS;
+    }
+}
+
+/* One element takes a wait and a build of its own, and more are likely to be read. */
+bool lcl_prefers_whole(const struct lcl_node *node, size_t size) {
+    size_t whole = lcl_node_size(node);
+    return node->kept || node->kind == LCL_REDUCTION || node->kind == LCL_CONSTANT ||
+           whole <= 2 * size || whole <= (size == 1 ? 4 * LARGE_KERNEL : LAUNCH_ELEMENTS);
+}

@@ -1,0 +1,54 @@
+/* Which nodes are stored, and which are computed again wherever they are used. */
+#ifndef LCL_ARRAY_SCHEDULE_KEEP_H
+#define LCL_ARRAY_SCHEDULE_KEEP_H
+
+#include "array/schedule/step.h"
+
+/* A list of nodes, with room for what a walk learns of each. It holds no references. */
+struct lcl_survey {
+    struct lcl_surveyed {
+        struct lcl_node *node;
+        uint64_t context, last_context; /* digests of the ways in which it is indexed */
+        double evaluations;
+        bool several;
+        size_t last_use, weight; /* see cut.c */
+        double crossing;
+    } * entries;
+    size_t count, capacity;
+    uint64_t visit;
+    bool reindexes; /* it has a view or a gather of something computed */
+};
+
+void lcl_survey_begin(struct lcl_survey *survey, struct lcl_state *state);
+
+/* Adds a node that is not in the list yet, and marks it with its place. */
+void lcl_survey_add(lua_State *L, struct lcl_survey *survey, struct lcl_node *node);
+
+/* Adds all that is needed for `root` and is not stored, inputs first. */
+void lcl_survey_root(lua_State *L, struct lcl_survey *survey, struct lcl_node *root);
+
+/* Marks those that the kernels above them would compute too often. */
+void lcl_choose_kept(struct lcl_survey *survey, const struct lcl_tuning *tuning);
+
+static inline bool lcl_has_room_for(const struct lcl_node *node, const struct lcl_tuning *tuning) {
+    return lcl_view_bytes(&node->view) <= tuning->max_allocation / 2;
+}
+
+/* Keeping a result costs a store, a launch and an allocation: about this much, by element. */
+enum { LCL_KEEPING_COST = 4 * LCL_LOAD_COST };
+
+/* Renting until the rent paid would have bought it is never worse than twice the best choice. */
+static inline bool lcl_has_paid_for_keeping(const struct lcl_node *node,
+                                            const struct lcl_tuning *tuning) {
+    return node->kind == LCL_OPERATION && node->spent > 0 &&
+           node->spent >= LCL_KEEPING_COST * (double)lcl_node_size(node) &&
+           lcl_has_room_for(node, tuning);
+}
+
+/* Records the rent of all that the step computes without storing. */
+void lcl_charge_rent(const struct lcl_step *step);
+
+/* Whether to compute all of a node when only `size` of its elements are asked for. */
+bool lcl_prefers_whole(const struct lcl_node *node, size_t size);
+
+#endif

@@ -1,0 +1,192 @@
+/* What the scheduler gives: one command, as plain data. What decides a kernel's code stands apart
+ * from what the kernel gets as arguments. */
+#ifndef LCL_ARRAY_SCHEDULE_STEP_H
+#define LCL_ARRAY_SCHEDULE_STEP_H
+
+#include "array/graph/node.h"
+#include "array/tuning/division.h"
+#include "memory/span.h"
+
+enum {
+    LCL_MAX_INSTRUCTIONS = 512,
+    LCL_MAX_LINKS = 2 * LCL_MAX_INSTRUCTIONS,
+    LCL_MAX_INDICES = 112,
+    LCL_MAX_ACCESSES = 112,
+    LCL_MAX_BUFFERS = 64,
+    LCL_MAX_TASKS = 16,
+    LCL_MAX_RESULTS = 2 * LCL_MAX_TASKS,
+    LCL_MAX_DOMAINS = 2,
+    LCL_MAX_TERMS = 4,
+    LCL_MAX_FOLDS = 8,
+    LCL_MAX_PHASES = 4,
+    LCL_ROW_PHASE = LCL_MAX_PHASES, /* after them all: the results that have one element a row */
+    LCL_MAX_PARAMETER_BYTES = 2048,
+    LCL_MAX_SETTINGS = LCL_MAX_PARAMETER_BYTES / 4,
+    LCL_SKELETON_PARAMETER_BYTES = 128, /* left free for a skeleton's own */
+    LCL_MAX_BORDER_RANK = 4,
+    LCL_NONE = UINT16_MAX,
+};
+
+/* A value to be written into memory that exists. */
+struct lcl_write {
+    struct lcl_object object;
+    struct lcl_node *value; /* of the target's type and shape; NULL once it is queued */
+    struct lcl_view target;
+    struct lcl_span *memory; /* if set, its block is the target's, and may be exchanged */
+    uint64_t serial;
+    bool forwarded; /* other values read `value` in place of the target */
+};
+
+/* A flat position, from the coordinates of a domain and from computed positions. */
+struct lcl_index {
+    unsigned domain, term_count;
+    ptrdiff_t offset, stride[LCL_MAX_RANK];
+    struct lcl_index_term {
+        size_t value, length; /* an instruction, whose results are from 0 and below the length */
+        ptrdiff_t stride;
+    } terms[LCL_MAX_TERMS];
+};
+
+/* The elements that a kernel goes through. */
+struct lcl_domain {
+    struct lcl_shape shape;
+    unsigned identity;   /* the index of each element's own position */
+    unsigned rank;       /* after merging the axes that every access allows */
+    size_t row;          /* the length of the last of those */
+    bool indexed;        /* some access needs coordinates */
+    unsigned lengths_at; /* in `offsets`: a divisor for each axis but the first */
+};
+
+/* A pointer among the kernel's parameters. */
+struct lcl_buffer {
+    enum {
+        LCL_READ_ONLY,
+        LCL_FRESH,    /* a new block, of `size` elements */
+        LCL_IN_PLACE, /* a write's target */
+        LCL_SWAPPED,  /* a new block that takes the place of the target's */
+    } role;
+    struct lcl_block *block;
+    enum lcl_dtype type;
+    size_t size;
+    unsigned task; /* the first to use it */
+};
+
+/* How elements that are side by side in the order of work lie in memory. */
+enum lcl_pattern {
+    LCL_FLAT,     /* all in order */
+    LCL_SINGLE,   /* all one element */
+    LCL_ROWS,     /* in order within a row */
+    LCL_REPEATED, /* one element within a row */
+    LCL_STRIDED,
+};
+
+struct lcl_step_access {
+    unsigned buffer; /* LCL_NONE for the positions themselves */
+    unsigned index;
+    unsigned value;              /* the instruction that reads it */
+    unsigned twin;               /* the first access with the same strides */
+    const struct lcl_view *view; /* that holds all it touches; NULL for a new block */
+    size_t begin, end;
+    enum lcl_pattern pattern;       /* apart from the index's terms */
+    ptrdiff_t stride[LCL_MAX_RANK]; /* along the merged axes */
+    size_t alignment; /* in elements: of every vector that starts at a multiple of it */
+    unsigned offset_at, strides_at; /* in `offsets`. The terms' strides follow the offset */
+};
+
+enum lcl_opcode {
+    LCL_FETCH,   /* item: an access */
+    LCL_NUMBER,  /* item: its place in `longs`, or in `words` for a smaller type */
+    LCL_COMPUTE, /* an operation or a snippet */
+    LCL_UNRAVEL, /* a flat position through a layout. item: its settings in `offsets` */
+    LCL_FOLDED,  /* item: the result of an earlier phase */
+};
+
+struct lcl_instruction {
+    enum lcl_opcode opcode;
+    enum lcl_dtype type;
+    const struct lcl_operation *operation;
+    const struct lcl_snippet *snippet;
+    struct lcl_node *node;
+    uint16_t item, rank;
+    uint16_t first_link, input_count;
+    uint16_t index,
+        previous; /* where it computes its node; the instruction that did so elsewhere */
+    uint8_t phase, task;
+};
+
+struct lcl_result {
+    enum {
+        LCL_STORED,
+        LCL_WRITTEN,
+        LCL_SAVED, /* the old contents of the write's target */
+        LCL_REDUCED,
+        LCL_PASSED, /* to an algorithm's skeleton */
+    } role;
+    struct lcl_node *node;
+    struct lcl_write *write;
+    unsigned value, index, phase, task;
+    unsigned buffer, access;
+    /* Of a reduction. */
+    unsigned identity, places, known_places;
+    /* Of a write whose block may be swapped: what lies around the target is copied, from the buffer
+     * `old`. The settings are a count, and five for each axis. */
+    unsigned old, border_rank, border_at;
+};
+
+struct lcl_step {
+    enum {
+        LCL_NOTHING, /* the one result is empty */
+        LCL_FILL,
+        LCL_COPY,
+        LCL_MAP,
+        LCL_REDUCE,
+        LCL_ALGORITHM,
+        LCL_RESTORE,  /* the one result's node is a snapshot */
+        LCL_PRESERVE, /* the one result's write would overwrite what it reads */
+    } kind;
+    bool wide, in_place;
+    unsigned phase_count, fold_count;
+    struct lcl_step_counts {
+        unsigned domains, indices, buffers, accesses, instructions, links, results, longs, words,
+            offsets;
+        unsigned promised; /* offsets that settling may add */
+    } count;
+    struct lcl_division division;
+    struct lcl_domain domains[LCL_MAX_DOMAINS];
+    struct lcl_result results[LCL_MAX_RESULTS];
+    struct lcl_buffer buffers[LCL_MAX_BUFFERS];
+    uint64_t longs[LCL_MAX_INSTRUCTIONS];
+    uint32_t words[LCL_MAX_INSTRUCTIONS];
+    int64_t offsets[LCL_MAX_SETTINGS];
+    struct lcl_instruction instructions[LCL_MAX_INSTRUCTIONS];
+    uint16_t links[LCL_MAX_LINKS];
+    struct lcl_index indices[LCL_MAX_INDICES];
+    struct lcl_step_access accesses[LCL_MAX_ACCESSES];
+};
+
+#define LCL_EACH_IN(item, step, list)                                                              \
+    for (__typeof__ (&(step)->list[0])(item) = (step)->list;                                       \
+         (item) < (step)->list + (step)->count.list; (item)++)
+
+static inline bool lcl_needs_coordinates(const struct lcl_step_access *access) {
+    return access->pattern != LCL_FLAT && access->pattern != LCL_SINGLE;
+}
+
+/* Whether its pattern gives the elements, and not only positions. */
+static inline bool lcl_is_direct(const struct lcl_step *step,
+                                 const struct lcl_step_access *access) {
+    return access->buffer != LCL_NONE && step->indices[access->index].term_count == 0;
+}
+
+static inline bool lcl_is_in_runs(const struct lcl_step *step,
+                                  const struct lcl_step_access *access) {
+    return lcl_is_direct(step, access) &&
+           (access->pattern == LCL_FLAT || access->pattern == LCL_ROWS);
+}
+
+/* The lengths of the arrays in the kernel's settings: never 0, and leaving no padding. */
+static inline unsigned lcl_even_count(unsigned count) {
+    return LCL_MAX(count + count % 2, 2);
+}
+
+#endif

@@ -1,0 +1,101 @@
+#include "array/tuning/division.h"
+
+#include <string.h>
+
+enum {
+    MOST_STEPS = LCL_RUN * LCL_RUN, /* vectors that one work-item takes */
+    CPU_STRIP = 256,                /* vectors across, so that a CPU reads each row in long runs */
+    CPU_GROUP_ELEMENTS = 1 << 16,
+    WIDEST = 16,
+    GPU_WIDTH = 4,
+};
+
+static size_t power_above(size_t number, size_t most) {
+    size_t power = 1;
+    while (power < number && power < most) power *= 2;
+    return power;
+}
+
+/* Vectors run along `row`, and only the last of a long row may be a part of one. */
+static unsigned choose_width(const struct lcl_division *d, bool gpu, size_t width) {
+    size_t row = d->inner > 1 ? d->inner : d->length;
+    bool one_row = d->outer == 1 && d->inner == 1;
+    if (one_row || row % width == 0 || (!gpu && row >= 4 * width)) return (unsigned)width;
+    return gpu ? 1 : (unsigned)(row & -row);
+}
+
+/* Parts are as short as it takes to fill the device, unless that would only add a pass. */
+static void divide_for_gpu(struct lcl_division *d, const struct lcl_tuning *tuning) {
+    enum { GROUPS_PER_UNIT = 16, FEWEST_STEPS = 4, ONE_PASS_STEPS = 32, WARP = 32 };
+    size_t group = tuning->group, step = d->inner > 1 ? 1 : d->width;
+    size_t steps = lcl_divide_up(d->length, step);
+    size_t results = d->outer * lcl_divide_up(d->inner, d->width);
+    /* How many work-items each result would have, if they were to fill the device. */
+    size_t share = lcl_divide_up(tuning->units * GROUPS_PER_UNIT * group, LCL_MAX(results, 1));
+    size_t widest = d->inner > 1 ? group / power_above(results, LCL_MIN(WARP, group)) : group;
+    size_t wanted = d->inner > 1 ? share : LCL_MAX(share, WARP);
+    size_t team = power_above(
+        LCL_MAX(LCL_MIN(steps / FEWEST_STEPS, wanted), lcl_divide_up(steps, MOST_STEPS)), widest);
+    size_t each_item = lcl_divide_up(steps, team);
+    if (each_item > ONE_PASS_STEPS && share > team)
+        each_item = LCL_MAX(each_item / lcl_divide_up(share, team), FEWEST_STEPS);
+    each_item = lcl_round_up(LCL_MAX(each_item, 1), FEWEST_STEPS);
+    d->span = LCL_MIN(each_item, MOST_STEPS) * team * step;
+    d->parts = lcl_divide_up(d->length, d->span);
+    d->tasks = results * d->parts;
+    d->each = group / team;
+}
+
+static void divide_for_cpu(struct lcl_division *d) {
+    d->span = (size_t)MOST_STEPS * (d->inner > 1 ? 1 : d->width);
+    d->parts = lcl_divide_up(d->length, d->span);
+    d->tasks = d->outer * d->parts * lcl_divide_up(d->inner, d->strip * d->width);
+    size_t elements = LCL_MIN(d->length, d->span) * LCL_MIN(d->inner, d->strip * d->width);
+    d->each = lcl_divide_up(CPU_GROUP_ELEMENTS, LCL_MAX(elements, 1));
+}
+
+void lcl_divide(struct lcl_division *d, const struct lcl_tuning *tuning, bool wide_vectors) {
+    d->width = choose_width(d, tuning->gpu, tuning->gpu && !wide_vectors ? GPU_WIDTH : WIDEST);
+    d->strip = tuning->group > 1 ? 1 : lcl_divide_up(d->inner, d->width);
+    if (d->strip > LCL_NARROW_STRIP) d->strip = CPU_STRIP;
+    if (tuning->group > 1)
+        divide_for_gpu(d, tuning);
+    else
+        divide_for_cpu(d);
+}
+
+/* A double holds the sum of two floats well enough for rounding it again to be harmless. */
+static void add_lanes(double *sums, const double *terms, size_t count, bool single) {
+    for (size_t i = 0; i < count; i++)
+        sums[i] = single ? (float)(sums[i] + terms[i]) : sums[i] + terms[i];
+}
+
+/* A team's vectors lie side by side, so all its members' lanes are one long vector here. */
+static double add_part(const double *terms, size_t count, size_t width, size_t team, bool single) {
+    enum { MOST_LANES = 256 * GPU_WIDTH };
+    double total[MOST_LANES], run[MOST_LANES];
+    size_t lanes = width * team, whole = count / width * width;
+    memset(total, 0, lanes * sizeof *total);
+    for (size_t at = 0; at < whole;) {
+        memset(run, 0, lanes * sizeof *run);
+        for (size_t i = 0; i < LCL_RUN && at < whole; i++, at += lanes)
+            add_lanes(run, terms + at, LCL_MIN(lanes, whole - at), single);
+        add_lanes(total, run, lanes, single);
+    }
+    add_lanes(total, terms + whole, count - whole, single);
+    for (size_t apart = lanes / 2; apart > 0; apart /= 2)
+        add_lanes(total, total + apart, apart, single);
+    return total[0];
+}
+
+double lcl_add_parts(const struct lcl_tuning *tuning, double *parts, size_t count, bool single) {
+    while (count > 1) {
+        struct lcl_division d = {.outer = 1, .length = count, .inner = 1};
+        lcl_divide(&d, tuning, false);
+        for (size_t i = 0; i < d.parts; i++)
+            parts[i] = add_part(parts + i * d.span, LCL_MIN(d.span, count - i * d.span), d.width,
+                                tuning->group > 1 ? tuning->group / d.each : 1, single);
+        count = d.parts;
+    }
+    return parts[0];
+}
