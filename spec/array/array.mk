@@ -11,3 +11,8 @@ SEED ?= 1
 test-numpy: $(MODULE)
 	@$(filter-out $(LUA),$(RUN)) $(PYTHON) -B spec/array/numpy/check.py --lua $(LUA) \
 		--count $(COUNT) --seed $(SEED) $(NUMPY_FLAGS)
+
+spec-modules: $(BUILD)/spec/stub_driver.so
+
+$(BUILD)/spec/stub_driver.so: spec/array/stub_driver.c
+	$(SPEC_LINK)

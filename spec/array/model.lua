@@ -95,6 +95,39 @@ function model.reshape(m, shape)
   return {shape = shape, cells = m.cells}
 end
 
+-- `indices` is a model of positions along the first axis.
+function model.take(m, indices)
+  local rank, shape = #indices.shape, {table.unpack(indices.shape)}
+  return arrange(table.move(m.shape, 2, #m.shape, rank + 1, shape), function(position)
+    local row = cell(indices, {table.unpack(position, 1, rank)})[1]
+    return {cell(m, {row, table.unpack(position, rank + 1)})[1]}
+  end)
+end
+
+-- Where a position outside an axis of length `n` leads, a step at a time.
+local INWARDS = {
+  edge = function(at) return at < 1 and at + 1 or at - 1 end,
+  wrap = function(at, n) return at < 1 and at + n or at - n end,
+  reflect = function(at, n) return n == 1 and 1 or at < 1 and 2 - at or 2 * n - at end,
+}
+
+-- Takes {before, after} for each axis.
+function model.pad(m, widths, mode, value)
+  local shape = {}
+  for axis, n in ipairs(m.shape) do shape[axis] = widths[axis][1] + n + widths[axis][2] end
+  return arrange(shape, function(position)
+    local old = {}
+    for axis, n in ipairs(m.shape) do
+      old[axis] = position[axis] - widths[axis][1]
+      while old[axis] < 1 or old[axis] > n do
+        if mode == "constant" then return {value or 0} end
+        old[axis] = INWARDS[mode](old[axis], n)
+      end
+    end
+    return {cell(m, old)[1]}
+  end)
+end
+
 -- `fold(values)` gets each line along the axis, or without one, everything.
 function model.reduce(m, fold, axis)
   if not axis then return fold(model.values(m)) end

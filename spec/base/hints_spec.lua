@@ -32,7 +32,7 @@ describe("the hint for a missing name", function()
 
   it("is silent in doubt", function()
     local x = array.new("int", {1})
-    local keys = "k det inv norm real imag diff sinc roll pad median cumprod nansum tile outer"
+    local keys = "k det inv norm real imag diff sinc roll median cumprod nansum tile outer"
     for key in keys:gmatch "%a+" do
       assert.same({}, {[key] = hint(x, key)})
     end

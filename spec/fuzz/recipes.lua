@@ -8,7 +8,7 @@ local ROUTE = "queue after=events"
 local MOVE = "?{rect origin=corner size " .. ROUTE .. "}"
 local BUILD = "?{options defines includes headers types=struct name context}"
 local NEW = "type contents ?{access init=flag context " .. ROUTE .. "}"
-local AXIS = "?{axis keep=flag}"
+local AXIS = "?{axis=some_axes keep=flag}"
 
 local written = {
   ["cl.buffer cl.svm"] = NEW,
@@ -80,6 +80,8 @@ local written = {
   ["array:slice"] = "cut ?cut",
   ["array:reshape"] = "new_shape",
   ["array:transpose"] = "?axes",
+  ["array:pad"] = "widths ?{mode=pad_mode value=few}",
+  ["array:eval"] = "?array ?array",
   ["array:astype"] = "dtype",
   ["array:log array:atan"] = "?operand",
   ["array:sum array:prod array:mean array:var array:std array:any array:all"] = AXIS,

@@ -5,7 +5,7 @@
 
 #define STEP_BYTES (8 * LCL_MIB)
 #define LEAST_ALLOWANCE (16 * LCL_MIB)
-enum { STEP_BLOCKS = 24, WRAPPER_BYTES = 512, FEWEST_WRAPPERS = 2048 };
+enum { STEP_BLOCKS = 24, FEWEST_WRAPPERS = 2048 };
 
 static size_t heap_bytes(lua_State *L) {
     return (size_t)lua_gc(L, LUA_GCCOUNT) * LCL_KIB;
@@ -32,43 +32,46 @@ void lcl_collect(lua_State *L) {
     struct lcl_state *state = lcl_state(L);
     if (state->planning) return;
     lua_gc(L, LUA_GCCOLLECT);
-    state->collector.surviving_bytes = state->live_bytes + state->weight;
+    state->collector.surviving_bytes = state->live_bytes;
+    state->collector.surviving_weight = state->weight;
     state->collector.surviving_wrappers = state->wrappers;
 }
 
+static size_t growth(size_t now, size_t *least) {
+    *least = LCL_MIN(*least, now);
+    return now - *least;
+}
+
 /* A collection takes time in proportion to the Lua heap, and filling memory in proportion to its
- * size, far less on a discrete device. The ceiling keeps a large heap from excusing any amount.
- * Wrappers are counted too: Lua takes those that await their finalizer for survivors, so a loop
- * that drops nothing else would have it collect ever more rarely. */
-static bool is_over_allowance(lua_State *L, const struct lcl_collector *collector, size_t bytes,
-                              size_t wrappers) {
-    size_t heap = heap_bytes(L), ceiling = (collector->discrete ? 1024 : 256) * LCL_MIB;
-    size_t allowance = LCL_MIN(heap * (collector->discrete ? 4096 : 128),
-                               LCL_MAX(ceiling, collector->surviving_bytes));
-    return bytes > LCL_MAX(allowance, LEAST_ALLOWANCE) ||
-           wrappers >= LCL_MAX(heap / WRAPPER_BYTES,
-                               LCL_MAX(collector->surviving_wrappers, FEWEST_WRAPPERS));
+ * size, far less on a discrete device. The ceiling keeps a large heap from excusing any amount. */
+static bool has_too_many_bytes(lua_State *L, struct lcl_state *state, size_t coming) {
+    struct lcl_collector *collector = &state->collector;
+    size_t bytes = growth(state->live_bytes, &collector->surviving_bytes) + coming;
+    size_t ceiling =
+        LCL_MAX((collector->discrete ? 1024 : 256) * LCL_MIB, collector->surviving_bytes);
+    return bytes > LEAST_ALLOWANCE &&
+           bytes > LCL_MIN(heap_bytes(L) * (collector->discrete ? 4096 : 128), ceiling);
+}
+
+/* Their weight is as good as Lua's own heap. Lua takes those that await their finalizer for
+ * survivors, so a loop that drops nothing else would have it collect ever more rarely. */
+static bool has_too_many_wrappers(lua_State *L, struct lcl_state *state) {
+    struct lcl_collector *collector = &state->collector;
+    size_t count = growth(state->wrappers, &collector->surviving_wrappers);
+    size_t weight = growth(state->weight, &collector->surviving_weight);
+    return (count >= FEWEST_WRAPPERS || weight >= 2 * LEAST_ALLOWANCE) &&
+           weight >= collector->surviving_weight && weight >= heap_bytes(L);
 }
 
 void lcl_pace_collector(lua_State *L, size_t bytes) {
     struct lcl_state *state = lcl_state(L);
-    struct lcl_collector *collector = &state->collector;
-    for (bool stepped = false;; stepped = true) {
-        size_t held = state->live_bytes + state->weight;
-        collector->surviving_bytes = LCL_MIN(collector->surviving_bytes, held);
-        collector->surviving_wrappers = LCL_MIN(collector->surviving_wrappers, state->wrappers);
-        size_t grown = held - collector->surviving_bytes + bytes;
-        size_t wrappers = state->wrappers - collector->surviving_wrappers;
-        bool soon = !stepped && collector->recent_bytes + bytes >= STEP_BYTES;
-        if ((!soon && grown <= LEAST_ALLOWANCE && wrappers < FEWEST_WRAPPERS) || !may_collect(L))
-            return;
-        if (soon) collector->recent_bytes = 0;
-        if (!soon || lcl_clock() < collector->next_step) {
-            if (is_over_allowance(L, collector, grown, wrappers)) lcl_collect(L);
-            return;
-        }
-        step(L);
+    if (state->planning) return;
+    if (state->collector.recent_bytes + bytes >= STEP_BYTES) {
+        state->collector.recent_bytes = 0;
+        if (lcl_clock() >= state->collector.next_step && may_collect(L)) step(L);
     }
+    if ((has_too_many_bytes(L, state, bytes) || has_too_many_wrappers(L, state)) && may_collect(L))
+        lcl_collect(L);
 }
 
 void lcl_count_temporary(struct lcl_state *state, size_t bytes, bool on_discrete_device) {

@@ -46,8 +46,9 @@ struct lcl_kind {
 
 /* Kept by collector.c. */
 struct lcl_collector {
-    size_t surviving_bytes, surviving_wrappers; /* the least since the last full collection */
-    size_t recent_bytes;                        /* of temporaries, since a step was last due */
+    size_t surviving_bytes, surviving_wrappers,
+        surviving_weight; /* the least since the last full collection */
+    size_t recent_bytes;  /* of temporaries, since a step was last due */
     double next_step;
     bool discrete; /* the last temporary was on a device with memory of its own */
 };

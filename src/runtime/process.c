@@ -22,7 +22,7 @@ struct lcl_status lcl_driver_finish(const struct lcl_exit_task *task) {
     return LCL_TRY(clFinish, task->queue);
 }
 
-static void settle_duties(void) {
+static void settle_tasks(void) {
     if (lcl_forked) return;
     pthread_mutex_lock(&tasks_lock);
     LCL_EACH(link, &tasks) {
@@ -44,16 +44,16 @@ static void settle_duties(void) {
 int at_thread_exit(void (*function)(void *), void *data,
                    void *address_in_module) __asm__("__cxa_thread_atexit_impl");
 
-static void settle_duties_first(void *unused) {
+static void settle_tasks_first(void *unused) {
     (void)unused;
-    settle_duties();
+    settle_tasks();
 }
 
 static void watch_main_thread(void) {
     static bool watched;
     if (gettid() != getpid() || watched) return;
     watched = true;
-    at_thread_exit(settle_duties_first, NULL, &tasks);
+    at_thread_exit(settle_tasks_first, NULL, &tasks);
 }
 
 /* A driver's own exit handler waits for threads that a forked child does not have. */
@@ -86,7 +86,7 @@ static void start_drivers(void) {
     for (cl_uint i = 0; i < count && i < MOST; i++)
         LCL_TRY(clGetDeviceIDs, platforms[i], CL_DEVICE_TYPE_ALL, 0, NULL, &devices);
     lcl_restore_signals();
-    (void)atexit(settle_duties);
+    (void)atexit(settle_tasks);
     watch_forked_exit();
 }
 

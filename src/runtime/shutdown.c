@@ -15,12 +15,13 @@ static void finish_all(struct lcl_state *state) {
 int lcl_shut_down(lua_State *L) {
     struct lcl_state *state = lcl_state(L);
     if (!lcl_usable(state)) return 0;
-    LCL_SET(state->deferral, NULL);
+
     lcl_close_wrappers(state);
     finish_all(state);
     (void)fflush(stdout); /* for a kernel's printf */
     state->closed = true;
     LCL_SET(state->recorder, NULL);
+    LCL_SET(state->deferral, NULL);
     for (size_t i = 0; i < state->devices.count; i++) {
         struct lcl_device *device = state->devices.items[i];
         LCL_SET(device->default_context, NULL);

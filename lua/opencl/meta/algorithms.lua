@@ -2,11 +2,11 @@
 -- # Reductions and algorithms
 
 ---`keep` leaves the reduced axes in the result with length 1, so that it broadcasts.
----@alias opencl.Axis integer|{axis:integer?,keep:boolean?}
+---@alias opencl.Axis integer|{axis:integer|integer[]|nil,keep:boolean?}
 
 ---@alias opencl.Reduction fun(x:opencl.Array,axis?:opencl.Axis):opencl.Array|any
 
----With an axis or `keep`, each gives an array. Without, it waits and gives a Lua value.
+---With an axis or `keep`, each gives a deferred array. Without, it waits and gives a Lua value.
 ---@class opencl.Reductions
 ---@field sum opencl.Reduction Integers and booleans are summed in 64 bits
 ---@field prod opencl.Reduction Integers are multiplied in 64 bits
@@ -20,12 +20,12 @@
 local x = {}
 
 ---The variance, with the divisor `n - ddof`. `ddof` is 0 by default.
----@param axis? integer|{axis:integer?,keep:boolean?,ddof:integer?}
+---@param axis? integer|{axis:integer|integer[]|nil,keep:boolean?,ddof:integer?}
 ---@return opencl.Array|any
 function x:var(axis) end
 
 ---The square root of `var`.
----@param axis? integer|{axis:integer?,keep:boolean?,ddof:integer?}
+---@param axis? integer|{axis:integer|integer[]|nil,keep:boolean?,ddof:integer?}
 ---@return opencl.Array|any
 function x:std(axis) end
 
@@ -43,7 +43,7 @@ function x:dot(y, axis) end
 function x:reduce(expression, identity, axis) end
 
 ---Indices are an array or table of integers, from 1 or negative from the end. A bad one is an
----error, so the calls that take them wait for the device.
+---error, so the calls that take them wait for the device, unless their bounds are known.
 ---@class opencl.Algorithms
 local x = {}
 

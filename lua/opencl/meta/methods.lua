@@ -22,9 +22,12 @@ function x:assign(value) end
 ---@return any
 function x:totable() end
 
----Queues any deferred work now. Gives `x`.
+---Queues any deferred work now. `array.eval(a, b, c)` computes several arrays together, in one pass
+---where they share their inputs. Gives its arguments.
+---@param ... opencl.Array
 ---@return opencl.Array
-function x:eval() end
+---@return opencl.Array ...
+function x:eval(...) end
 
 ---A view. For each axis in turn, a position removes the axis, `{first, last, step}` narrows it, and
 ---`true` keeps it. In the table, `nil` leaves an end open, and a negative step runs downwards.
@@ -42,6 +45,13 @@ function x:reshape(shape) end
 ---@param axes? integer[]
 ---@return opencl.Array
 function x:transpose(axes) end
+
+---A larger array, with `x` in its middle. `widths` is one for all sides, or for each axis a width or
+---`{before, after}`. The new elements are `value`, by default 0, or in the other modes those of `x`.
+---@param widths integer|(integer|integer[])[]
+---@param options? {mode:"constant"|"edge"|"wrap"|"reflect"|nil,value:number|boolean|nil}
+---@return opencl.Array
+function x:pad(widths, options) end
 
 ---A contiguous array with the same values.
 ---@return opencl.Array
