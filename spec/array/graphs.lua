@@ -222,6 +222,8 @@ table.sort(names)
 
 local ballast = list(settings.heap * (1 << 20) // 72, function() return {} end)
 for seed = settings.seed, settings.seed + settings.rounds - 1 do
+  -- One that has seen many formulas runs new ones unfused.
+  local _ <close> = cl.use(cl.context())
   math.randomseed(seed)
   pool = list(6, function() return fresh() end)
   for step = 1, settings.steps do

@@ -24,6 +24,7 @@ enum { MOST_PARAMETERS = 256, DEVICE_GROUP = 1024 };
 
 struct _cl_mem {
     size_t size;
+    char mapped[]; /* for page-locked memory alone */
 };
 
 struct _cl_kernel {
@@ -122,10 +123,9 @@ cl_command_queue clCreateCommandQueue(cl_context context, cl_device_id device,
     return made(&anything, status);
 }
 
-/* Page-locked memory is refused, which leaves the library the heap. */
 cl_mem clCreateBuffer(cl_context context, cl_mem_flags flags, size_t size, void *host,
                       cl_int *status) {
-    cl_mem memory = flags & CL_MEM_ALLOC_HOST_PTR ? NULL : malloc(sizeof *memory);
+    cl_mem memory = malloc(sizeof *memory + (flags & CL_MEM_ALLOC_HOST_PTR ? size : 0));
     if (memory) memory->size = size;
     return made(memory, status);
 }
@@ -220,6 +220,16 @@ cl_int clEnqueueCopyBufferRect(cl_command_queue queue, cl_mem from, cl_mem to,
                                size_t to_row, size_t to_slice, WAIT_LIST) {
     check_range(from, *from_origin, (region[1] - 1) * from_row + region[0]);
     check_range(to, *to_origin, (region[1] - 1) * to_row + region[0]);
+    return queued(event);
+}
+
+void *clEnqueueMapBuffer(cl_command_queue queue, cl_mem memory, cl_bool blocking,
+                         cl_map_flags flags, size_t offset, size_t size, WAIT_LIST,
+                         cl_int *status) {
+    return made(memory->mapped, status);
+}
+
+cl_int clEnqueueUnmapMemObject(cl_command_queue queue, cl_mem memory, void *pointer, WAIT_LIST) {
     return queued(event);
 }
 
