@@ -176,7 +176,8 @@ cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint 
                               const size_t *offset, const size_t *items, const size_t *group,
                               WAIT_LIST) {
     size_t bytes = 0;
-    for (size_t i = 0; i < MOST_PARAMETERS; i++) bytes += (kernel->sizes[i] + 7) / 8 * 8;
+    for (size_t i = 0; i < MOST_PARAMETERS && kernel->sizes[i]; i++)
+        bytes += (kernel->sizes[i] + 7) / 8 * 8;
     require(bytes <= limit(0), "the parameters are too large");
     require(*group <= limit(1) && *items && *items % *group == 0, "the work-group does not fit");
     launches++;

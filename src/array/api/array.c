@@ -17,13 +17,14 @@ static void destroy(void *self) {
 
 static struct lcl_array *new_array(lua_State *L, struct lcl_context *context,
                                    const struct lcl_view *view) {
-    lcl_review_arrays(L);
+    const struct lcl_arrays *arrays = (struct lcl_arrays *)context->object.state->deferral;
+    if (arrays->clock >= arrays->next_review) lcl_review_arrays(L);
     struct lcl_array *array = lcl_new(L, &lcl_array_class, 0);
     array->context = lcl_ref(context);
     array->view = *view;
     array->view.block = NULL;
     array->base = array;
-    array->used = lcl_arrays(array)->clock;
+    array->used = arrays->clock;
     return array;
 }
 
@@ -45,8 +46,9 @@ static void limit_growth(lua_State *L, struct lcl_context *context, struct lcl_n
 
 int lcl_push_node(lua_State *L, struct lcl_context *context, struct lcl_node *node) {
     limit_growth(L, context, node);
-    struct lcl_view view = lcl_packed_view(NULL, node->view.type, &node->view.shape);
-    struct lcl_array *array = new_array(L, context, &view);
+    struct lcl_array *array = new_array(L, context, &node->view);
+    array->view.layout.offset = 0;
+    lcl_set_row_major(&array->view.layout, &array->view.shape);
     array->node = lcl_ref(node);
     return lcl_push(L, array);
 }

@@ -10,7 +10,7 @@ struct lcl_arrays {
     struct lcl_list waiting; /* the bases that have been assigned to, for `queue` */
     struct lcl_queue *queue;
     uint64_t clock; /* bytes of results so far */
-    uint64_t last_review, review_period;
+    uint64_t next_review, review_period;
 };
 
 static inline struct lcl_arrays *lcl_arrays(const struct lcl_array *array) {

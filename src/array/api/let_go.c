@@ -117,8 +117,9 @@ void lcl_let_go(lua_State *L) {
  * collector does. They grow rarer while they find nothing. */
 void lcl_review_arrays(lua_State *L) {
     struct lcl_arrays *arrays = (struct lcl_arrays *)lcl_state(L)->deferral;
-    uint64_t period = LCL_MAX(arrays->review_period, SHORTEST_PERIOD);
-    if (arrays->clock - arrays->last_review < period || lcl_state(L)->planning) return;
-    arrays->last_review = arrays->clock;
-    arrays->review_period = let_go(L, true) ? 0 : LCL_MIN(2 * period, LONGEST_PERIOD);
+    if (lcl_state(L)->planning) return;
+    arrays->next_review = arrays->clock + SHORTEST_PERIOD; /* a finalizer may make arrays */
+    uint64_t longer = LCL_MIN(2 * arrays->review_period, LONGEST_PERIOD);
+    arrays->review_period = let_go(L, true) ? SHORTEST_PERIOD : LCL_MAX(longer, SHORTEST_PERIOD);
+    arrays->next_review = arrays->clock + arrays->review_period;
 }

@@ -33,7 +33,7 @@ static bool has_part(struct lcl_array *array) {
 struct lcl_node *lcl_array_node(lua_State *L, struct lcl_array *array) {
     struct lcl_array *base = array->base;
     base->used = lcl_arrays(base)->clock;
-    lcl_base_is_behind(L, base);
+    if (base->write || (base->node && base->node->unclaimed)) lcl_base_is_behind(L, base);
     if (has_part(array)) return lcl_pin(L, array->part);
     if (base->node) return lcl_reindex(L, base->node, &array->view.shape, &array->view.layout);
     struct lcl_view view = stored_view(L, array);

@@ -4,11 +4,20 @@
 
 struct lcl_node *lcl_elementwise(lua_State *L, const struct lcl_operation *operation,
                                  enum lcl_dtype type, struct lcl_node **inputs, unsigned count) {
-    struct lcl_shape shape = inputs[0]->view.shape;
-    for (unsigned i = 1; i < count; i++) lcl_broadcast(L, &shape, &inputs[i]->view.shape);
+    struct lcl_shape both;
+    const struct lcl_shape *shape = &inputs[0]->view.shape;
+    for (unsigned i = 1; i < count; i++) {
+        const struct lcl_shape *other = &inputs[i]->view.shape;
+        if (shape->rank == 0) shape = other;
+        if (other->rank == 0 || lcl_same_shape(shape, other)) continue;
+        both = *shape;
+        lcl_broadcast(L, &both, other);
+        shape = &both;
+    }
     for (unsigned i = 0; i < count; i++)
-        if (inputs[i]->kind != LCL_CONSTANT) inputs[i] = lcl_expand(L, inputs[i], &shape);
-    struct lcl_node *node = lcl_node_new(L, LCL_OPERATION, type, &shape, inputs, count);
+        if (inputs[i]->kind != LCL_CONSTANT && !lcl_same_shape(&inputs[i]->view.shape, shape))
+            inputs[i] = lcl_expand(L, inputs[i], shape);
+    struct lcl_node *node = lcl_node_new(L, LCL_OPERATION, type, shape, inputs, count);
     node->operation = operation;
     return node;
 }

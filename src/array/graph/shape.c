@@ -5,10 +5,6 @@
 
 #include <string.h>
 
-bool lcl_same_shape(const struct lcl_shape *a, const struct lcl_shape *b) {
-    return a->rank == b->rank && memcmp(a->length, b->length, a->rank * sizeof *a->length) == 0;
-}
-
 const char *lcl_show_shape(lua_State *L, const struct lcl_shape *shape) {
     struct lcl_text *text = lcl_text_new(L);
     for (unsigned i = 0; i < shape->rank; i++)
@@ -92,7 +88,7 @@ static size_t from_back(const struct lcl_shape *shape, unsigned back) {
 }
 
 void lcl_broadcast(lua_State *L, struct lcl_shape *shape, const struct lcl_shape *other) {
-    if (other->rank == 0 || lcl_same_shape(shape, other)) return;
+
     struct lcl_shape both = {.rank = LCL_MAX(shape->rank, other->rank)};
     for (unsigned back = 0; back < both.rank; back++) {
         size_t a = from_back(shape, back), b = from_back(other, back);
@@ -113,27 +109,6 @@ void lcl_check_broadcasts_to(lua_State *L, const struct lcl_shape *source,
         if (from_back(source, back) != 1 && from_back(source, back) != from_back(target, back))
             lcl_error(L, "the source's shape %s does not broadcast to the target's shape %s",
                       lcl_show_shape(L, source), lcl_show_shape(L, target));
-}
-
-struct lcl_layout lcl_row_major(const struct lcl_shape *shape) {
-    struct lcl_layout layout = {0};
-    ptrdiff_t stride = 1;
-    for (unsigned i = shape->rank; i-- > 0; stride *= (ptrdiff_t)LCL_MAX(shape->length[i], 1))
-        layout.stride[i] = stride;
-    return layout;
-}
-
-struct lcl_view lcl_packed_view(struct lcl_block *block, enum lcl_dtype type,
-                                const struct lcl_shape *shape) {
-    return (struct lcl_view){block, type, *shape, lcl_row_major(shape)};
-}
-
-bool lcl_is_packed(const struct lcl_view *view) {
-    ptrdiff_t stride = 1;
-    for (unsigned i = view->shape.rank; i-- > 0; stride *= (ptrdiff_t)view->shape.length[i])
-        if (view->shape.length[i] > 1 && view->layout.stride[i] != stride)
-            return lcl_size_of(&view->shape) == 0;
-    return true;
 }
 
 void lcl_view_extent(const struct lcl_view *view, size_t *begin, size_t *end) {

@@ -38,7 +38,11 @@ static inline struct lcl_shape lcl_line(size_t length) {
     return (struct lcl_shape){1, {length}};
 }
 
-bool lcl_same_shape(const struct lcl_shape *a, const struct lcl_shape *b);
+static inline bool lcl_same_shape(const struct lcl_shape *a, const struct lcl_shape *b) {
+    bool same = a->rank == b->rank;
+    for (unsigned i = 0; same && i < a->rank; i++) same = a->length[i] == b->length[i];
+    return same;
+}
 const char *lcl_show_shape(lua_State *L, const struct lcl_shape *shape);
 
 /* Raises if the shape has too many elements, counting empty axes as 1. */
@@ -71,13 +75,35 @@ static inline ptrdiff_t lcl_broadcast_stride(const struct lcl_view *view,
     return view->shape.length[own] == 1 ? 0 : view->layout.stride[own];
 }
 
-struct lcl_layout lcl_row_major(const struct lcl_shape *shape);
+static inline void lcl_set_row_major(struct lcl_layout *layout, const struct lcl_shape *shape) {
+    ptrdiff_t stride = 1;
+    for (unsigned i = shape->rank; i-- > 0; stride *= (ptrdiff_t)LCL_MAX(shape->length[i], 1))
+        layout->stride[i] = stride;
+}
+
+static inline struct lcl_layout lcl_row_major(const struct lcl_shape *shape) {
+    struct lcl_layout layout = {0};
+    lcl_set_row_major(&layout, shape);
+    return layout;
+}
 
 /* The start of `block`, in row-major order. */
-struct lcl_view lcl_packed_view(struct lcl_block *block, enum lcl_dtype type,
-                                const struct lcl_shape *shape);
+static inline struct lcl_view lcl_packed_view(struct lcl_block *block, enum lcl_dtype type,
+                                              const struct lcl_shape *shape) {
+    return (struct lcl_view){block, type, *shape, lcl_row_major(shape)};
+}
 
-bool lcl_is_packed(const struct lcl_view *view);
+static inline bool lcl_is_row_major(const struct lcl_shape *shape,
+                                    const struct lcl_layout *layout) {
+    ptrdiff_t stride = 1;
+    for (unsigned i = shape->rank; i-- > 0; stride *= (ptrdiff_t)shape->length[i])
+        if (shape->length[i] > 1 && layout->stride[i] != stride) return lcl_size_of(shape) == 0;
+    return true;
+}
+
+static inline bool lcl_is_packed(const struct lcl_view *view) {
+    return lcl_is_row_major(&view->shape, &view->layout);
+}
 
 static inline size_t lcl_view_bytes(const struct lcl_view *view) {
     return lcl_size_of(&view->shape) * lcl_dtype_size(view->type);

@@ -3,15 +3,20 @@
  * user's function combines. */
 #define OWN(name) JOIN(name, K)
 #define V VECTOR(T)
+#ifdef PLACES
+#define IF_PLACES(...) __VA_ARGS__
+#else
+#define IF_PLACES(...)
+#endif
 
 typedef struct {
     V value;
-    VECTOR(PLACE) place;
+    IF_PLACES(VECTOR(PLACE) place;)
 } OWN(many_t);
 
 typedef struct {
     T value;
-    PLACE place;
+    IF_PLACES(PLACE place;)
 } OWN(one_t);
 
 typedef union {
@@ -19,11 +24,16 @@ typedef union {
     T at[W];
 } OWN(lanes_t);
 
+typedef union {
+    VECTOR(PLACE) all;
+    PLACE at[W];
+} OWN(places_t);
+
+#define LANE_OF(lane) ((OWN(one_t)){value.at[lane], IF_PLACES(place.at[lane])})
+
 typedef struct {
     V values[GROUP];
-#ifdef PLACES
-    VECTOR(PLACE) places[GROUP];
-#endif
+    IF_PLACES(VECTOR(PLACE) places[GROUP];)
     RESULT results[SHARES ? GROUP : 1];
 } OWN(shared_t);
 
@@ -54,12 +64,11 @@ INLINE OWN(many_t) OWN(merge)(OWN(many_t) a, OWN(many_t) b) {
 }
 
 INLINE OWN(many_t) OWN(none)(PARAMS) {
-    return (OWN(many_t)){(V)(IDENTITY), (VECTOR(PLACE))((PLACE)NOWHERE)};
+    return (OWN(many_t)){(V)(IDENTITY), IF_PLACES((VECTOR(PLACE))((PLACE)NOWHERE))};
 }
 
 INLINE OWN(many_t) OWN(placed)(V value, uint position) {
-    return (OWN(many_t)){value, ACROSS ? (VECTOR(PLACE))((PLACE)position)
-                                       : LANES(PLACE) + (PLACE)position};
+    return (OWN(many_t)){value, IF_PLACES(LANES(PLACE) * (PLACE)!ACROSS + (PLACE)position)};
 }
 
 /* The value comes after all of `a`, so there are no ties to break. */
@@ -76,7 +85,8 @@ INLINE OWN(many_t) OWN(take)(OWN(many_t) a, V value, uint position) {
 INLINE OWN(many_t) OWN(take_some)(PARAMS, OWN(many_t) a, V value, uint position, uint count) {
     const OWN(many_t) b = OWN(placed)(value, position), none = OWN(none)(ARGS);
     VECTOR(PLACE) used = LANES(PLACE) < (VECTOR(PLACE))((PLACE)count);
-    return OWN(merge)(a, (OWN(many_t)){used ? b.value : none.value, used ? b.place : none.place});
+    return OWN(merge)(
+        a, (OWN(many_t)){used ? b.value : none.value, IF_PLACES(used ? b.place : none.place)});
 }
 
 /* The values come with the type that the graph has for them, which may have a sign. */
@@ -99,10 +109,7 @@ INLINE RESULT OWN(save)(PARAMS, task_t task, uint lane, OWN(one_t) result, index
 INLINE RESULT OWN(save_all)(PARAMS, task_t task, const OWN(many_t) total[STRIP], index_t inner) {
     for (uint k = 0; k < STRIP && k * W < task.width; k++) {
         OWN(lanes_t) value = {total[k].value};
-        union {
-            VECTOR(PLACE) all;
-            PLACE at[W];
-        } place = {total[k].place};
+        IF_PLACES(OWN(places_t) place = {total[k].place};)
 #if ACROSS
 #ifndef PLACES
         if (!GPU && k * W + W <= task.width) {
@@ -111,9 +118,8 @@ INLINE RESULT OWN(save_all)(PARAMS, task_t task, const OWN(many_t) total[STRIP],
         }
 #endif
         EACH_LANE(lane) {
-            if (k * W + lane < task.width)
-                OWN(save)
-                (ARGS, task, k * W + lane, (OWN(one_t)){value.at[lane], place.at[lane]}, inner);
+            if (k * W + lane < task.width) OWN(save)
+            (ARGS, task, k * W + lane, LANE_OF(lane), inner);
         }
 #else
 #pragma unroll
@@ -121,12 +127,12 @@ INLINE RESULT OWN(save_all)(PARAMS, task_t task, const OWN(many_t) total[STRIP],
 #pragma unroll
             for (uint lane = 0; lane < apart; lane++) {
                 OWN(one_t)
-                both = OWN(merge_one)((OWN(one_t)){value.at[lane], place.at[lane]},
-                                      (OWN(one_t)){value.at[lane + apart], place.at[lane + apart]});
-                value.at[lane] = both.value, place.at[lane] = both.place;
+                both = OWN(merge_one)(LANE_OF(lane), LANE_OF(lane + apart));
+                value.at[lane] = both.value;
+                IF_PLACES(place.at[lane] = both.place;)
             }
         }
-        return OWN(save)(ARGS, task, 0, (OWN(one_t)){value.at[0], place.at[0]}, inner);
+        return OWN(save)(ARGS, task, 0, LANE_OF(0), inner);
 #endif
     }
     return 0;
@@ -139,18 +145,13 @@ INLINE RESULT OWN(finish)(PARAMS, task_t task, team_t team, OWN(many_t) total[ST
     for (uint apart = team.size / 2; apart > 0; apart /= 2) {
         if (team.member >= apart && team.member < 2 * apart) {
             shared->values[team.item] = total[0].value;
-#ifdef PLACES
-            shared->places[team.item] = total[0].place;
-#endif
+            IF_PLACES(shared->places[team.item] = total[0].place;)
         }
         barrier(CLK_LOCAL_MEM_FENCE);
-        if (team.member < apart) {
-            OWN(many_t) other = {shared->values[team.item + apart * team.apart], total[0].place};
-#ifdef PLACES
-            other.place = shared->places[team.item + apart * team.apart];
-#endif
-            total[0] = OWN(merge)(total[0], other);
-        }
+        const uint other = team.item + apart * team.apart;
+        if (team.member < apart)
+            total[0] = OWN(merge)(
+                total[0], (OWN(many_t)){shared->values[other], IF_PLACES(shared->places[other])});
     }
 #endif
     RESULT result = team.member == 0 && team.busy ? OWN(save_all)(ARGS, task, total, inner) : 0;
@@ -174,3 +175,4 @@ INLINE RESULT OWN(finish)(PARAMS, task_t task, team_t team, OWN(many_t) total[ST
 #undef KNOWN_PLACES
 #undef FOLD
 #undef MERGE
+#undef IF_PLACES

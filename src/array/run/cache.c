@@ -50,7 +50,8 @@ static struct cache *cache_of(lua_State *L, struct lcl_context *context) {
 static struct lcl_link *bucket_for(struct cache *cache, const uint64_t *key, size_t length) {
     uint64_t hash = 0;
     for (size_t i = 0; i < length; i++)
-        hash = (hash + key[i] + (hash >> 32)) * UINT64_C(0x9E3779B97F4A7C15);
+        hash += (key[i] ^ key[i] >> 29) *
+                (UINT64_C(0x9E3779B97F4A7C15) + i * UINT64_C(0x3C6EF372FE94F82A));
     return &cache->buckets[hash >> (64 - BUCKET_BITS)];
 }
 

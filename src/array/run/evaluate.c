@@ -13,6 +13,7 @@ struct run {
     struct lcl_schedule *schedule;
     struct lcl_algorithm *algorithm;
     struct lcl_event *event;
+    unsigned tries;
     bool finished;
 };
 
@@ -111,12 +112,13 @@ static void record_results(lua_State *L, const struct lcl_step *step) {
     }
 }
 
-static void run_algorithm(lua_State *L, struct run *run, const struct lcl_step *step) {
+static void run_algorithm(lua_State *L, struct run *run, const struct lcl_tuning *tuning,
+                          const struct lcl_step *step) {
     for (unsigned i = 0; step && i < step->count.buffers; i++) lcl_pin(L, step->buffers[i].block);
     for (unsigned i = 0; step && i < step->count.instructions; i++)
         if (step->instructions[i].snippet) lcl_pin(L, (void *)step->instructions[i].snippet);
     struct lcl_launcher launcher;
-    lcl_launcher_begin(L, &launcher, run->route->queue, step);
+    lcl_launcher_begin(L, &launcher, run->route, tuning, step);
     launcher.tuning.wide |= run->algorithm->wide;
     run->algorithm->run(&launcher, run->algorithm);
     run->finished = true;
@@ -128,7 +130,8 @@ static void run_step(lua_State *L, void *data) {
     struct lcl_step step;
     run->event = NULL;
     if (!lcl_next_task(run->schedule)) return; /* a finalizer has done it */
-    run->schedule->tuning.group = lcl_tuning(L, plain.queue).group;
+    struct lcl_tuning *tuning = &run->schedule->tuning;
+    if (run->tries++) tuning->group = lcl_tuning(L, plain.queue).group; /* it may have shrunk */
     lcl_plan_step(L, run->schedule, &step);
     const struct lcl_result *result = step.results;
     const struct lcl_route *route = &plain;
@@ -137,7 +140,7 @@ static void run_step(lua_State *L, void *data) {
     switch (step.kind) {
     case LCL_RESTORE: lcl_restore(L, plain.queue, result->node); return;
     case LCL_PRESERVE: lcl_preserve_view(L, plain.queue, &result->write->target, false); return;
-    case LCL_ALGORITHM: run_algorithm(L, run, &step); return;
+    case LCL_ALGORITHM: run_algorithm(L, run, tuning, &step); return;
     case LCL_NOTHING:
         run->event = lcl_do_nothing(L, route);
         if (result->write)
@@ -149,7 +152,7 @@ static void run_step(lua_State *L, void *data) {
         provide_memory(L, plain.queue, &step);
         run->event = step.kind == LCL_FILL || step.kind == LCL_COPY
                          ? transfer(L, route, &step)
-                         : lcl_launch_step(L, route, &step);
+                         : lcl_launch_step(L, route, tuning, &step);
         record_results(L, &step);
     }
 }
@@ -164,8 +167,7 @@ static void run_steps(lua_State *L, struct run *run) {
             lcl_expect_write(L, task->write->target.block, lcl_view_bytes(&task->write->target));
         else
             lcl_pace_collector(L, task->passed ? 0 : lcl_view_bytes(&task->node->view));
-        lcl_run_planned(L, run->route->queue, run_step, run,
-                        run->algorithm ? &run->algorithm->committed : NULL);
+        lcl_run_planned(L, run_step, run, run->algorithm ? &run->algorithm->committed : NULL);
         if (!run->finished) lcl_unpin_since(state, mark, run->event);
     }
 }
@@ -228,13 +230,15 @@ struct lcl_view lcl_packed(lua_State *L, struct lcl_queue *queue, const struct l
 }
 
 static void run_without_inputs(lua_State *L, void *data) {
-    run_algorithm(L, data, NULL);
+    struct run *run = data;
+    struct lcl_tuning tuning = lcl_tuning(L, run->route->queue);
+    run_algorithm(L, run, &tuning, NULL);
 }
 
 void lcl_run_algorithm(lua_State *L, struct lcl_queue *queue, struct lcl_algorithm *algorithm) {
     struct run run = {&(struct lcl_route){.queue = queue}, .algorithm = algorithm};
     if (!algorithm->inputs[0]) {
-        lcl_run_planned(L, queue, run_without_inputs, &run, NULL);
+        lcl_run_planned(L, run_without_inputs, &run, NULL);
         return;
     }
     run.schedule = lcl_schedule_new(L, queue);

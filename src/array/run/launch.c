@@ -9,38 +9,41 @@
 
 extern const char lcl_pragmas_cl[];
 
-void lcl_run_planned(lua_State *L, struct lcl_queue *queue, lcl_work *work, void *data,
-                     const bool *committed) {
+void lcl_run_planned(lua_State *L, lcl_work *work, void *data, const bool *committed) {
+    enum { MOST_SHRINKINGS = 8 };
     struct lcl_state *state = lcl_state(L);
     if (state->planning) {
         work(L, data);
         return;
     }
-    for (bool reclaimed = false;;) {
-        size_t pins = state->pins.count, group = lcl_tuning(L, queue).group;
+    for (unsigned shrinkings = 0, reclaims = 0;;) {
+        size_t pins = state->pins.count;
         state->planning = true;
         bool done = lcl_attempt(L, work, data);
         state->planning = false;
         if (done) return;
-        bool shrunk = lcl_tuning(L, queue).group < group;
-        if (!lcl_out_of_memory((struct lcl_status){lcl_caught_code(L), NULL}) ||
-            (reclaimed && !shrunk) || (committed && *committed))
-            lua_error(L);
+        struct lcl_status status = {lcl_caught_code(L), NULL};
+        bool again = lcl_out_of_memory(status) ? reclaims++ == 0
+                                               : status.code == CL_INVALID_WORK_GROUP_SIZE &&
+                                                     shrinkings++ < MOST_SHRINKINGS;
+        if (!again || (committed && *committed)) lua_error(L);
         lua_pop(L, 1);
         lcl_list_truncate(&state->pins, pins);
-        if (!shrunk) lcl_reclaim(L);
-        reclaimed |= !shrunk;
+        if (lcl_out_of_memory(status)) lcl_reclaim(L);
     }
 }
 
-void lcl_launcher_begin(lua_State *L, struct lcl_launcher *launcher, struct lcl_queue *queue,
-                        const struct lcl_step *step) {
-    memset(launcher, 0, offsetof(struct lcl_launcher, defines));
+void lcl_launcher_begin(lua_State *L, struct lcl_launcher *launcher, const struct lcl_route *route,
+                        const struct lcl_tuning *tuning, const struct lcl_step *step) {
     launcher->L = L;
-    launcher->route.queue = queue;
-    launcher->tuning = lcl_tuning(L, queue);
+    launcher->route = *route;
+    launcher->tuning = *tuning;
     launcher->tuning.wide |= step && step->wide;
     launcher->step = step;
+    launcher->streams = false;
+    launcher->combiner = NULL;
+    launcher->title = NULL;
+    launcher->define_count = 0;
 }
 
 struct lcl_view lcl_new_view(lua_State *L, struct lcl_queue *queue, enum lcl_dtype type,
@@ -185,7 +188,7 @@ static void check_group(const struct lcl_launcher *launcher, struct lcl_cached_k
     kernel->device = queue->device;
     if (group <= kernel->group) return;
     lcl_limit_groups(launcher->L, queue, kernel->group);
-    lcl_fail(launcher->L, (struct lcl_status){CL_OUT_OF_RESOURCES, "clEnqueueNDRangeKernel"},
+    lcl_fail(launcher->L, (struct lcl_status){CL_INVALID_WORK_GROUP_SIZE, "clEnqueueNDRangeKernel"},
              lcl_format(launcher->L, "kernel '%s' allows only %zu work-items in a group",
                         kernel->title, kernel->group),
              NULL);

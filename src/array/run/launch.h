@@ -33,11 +33,10 @@ struct lcl_launcher {
 /* Runs `work`, which plans and launches, with no finalizer in between. If it fails for lack of
  * memory, or because its work-groups are too large, that is mended and it runs again; but not once
  * it has set `*committed`, which may be NULL. */
-void lcl_run_planned(lua_State *L, struct lcl_queue *queue, lcl_work *work, void *data,
-                     const bool *committed);
+void lcl_run_planned(lua_State *L, lcl_work *work, void *data, const bool *committed);
 
-void lcl_launcher_begin(lua_State *L, struct lcl_launcher *launcher, struct lcl_queue *queue,
-                        const struct lcl_step *step);
+void lcl_launcher_begin(lua_State *L, struct lcl_launcher *launcher, const struct lcl_route *route,
+                        const struct lcl_tuning *tuning, const struct lcl_step *step);
 
 /* A packed view of a new pooled block, to be written first on `queue`. Outside planned work,
  * the collector may run first. */

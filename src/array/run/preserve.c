@@ -189,7 +189,7 @@ void lcl_preserve_bytes(lua_State *L, struct lcl_queue *queue, struct lcl_block 
                         size_t begin, size_t end, bool leaving) {
     struct lcl_operand bytes = {block, lcl_stored_type(LCL_UINT8), begin, .size = end - begin};
     if (begin < end)
-        lcl_run_planned(L, queue, preserve,
+        lcl_run_planned(L, preserve,
                         &(struct overwrite){L, {.queue = queue}, bytes, begin, end, leaving, NULL},
                         NULL);
 }
@@ -201,7 +201,7 @@ void lcl_preserve_view(lua_State *L, struct lcl_queue *queue, const struct lcl_v
         L, {.queue = queue}, lcl_view_operand(view), .spared = except_same ? view : NULL};
     lcl_view_extent(view, &o.begin, &o.end);
     lcl_check_unmapped(L, view->block, o.begin, o.end);
-    if (o.begin < o.end) lcl_run_planned(L, queue, preserve, &o, NULL);
+    if (o.begin < o.end) lcl_run_planned(L, preserve, &o, NULL);
 }
 
 void lcl_move_loads(const struct lcl_view *view, const struct lcl_view *saved) {

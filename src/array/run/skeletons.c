@@ -64,10 +64,9 @@ static struct lcl_event *launch_reduction(struct lcl_launcher *launcher) {
 }
 
 struct lcl_event *lcl_launch_step(lua_State *L, const struct lcl_route *route,
-                                  const struct lcl_step *step) {
+                                  const struct lcl_tuning *tuning, const struct lcl_step *step) {
     struct lcl_launcher launcher;
-    lcl_launcher_begin(L, &launcher, route->queue, step);
-    launcher.route = *route;
+    lcl_launcher_begin(L, &launcher, route, tuning, step);
     lcl_define(&launcher, "GROUP", (int64_t)launcher.tuning.group);
     return step->kind == LCL_REDUCE ? launch_reduction(&launcher) : launch_map(&launcher);
 }

@@ -6,6 +6,6 @@
 
 /* For a map or a reduction, whose buffers all have blocks. */
 struct lcl_event *lcl_launch_step(lua_State *L, const struct lcl_route *route,
-                                  const struct lcl_step *step);
+                                  const struct lcl_tuning *tuning, const struct lcl_step *step);
 
 #endif

@@ -397,7 +397,9 @@ bool lcl_parameters_fit(const struct lcl_fusion *f) {
 
 void lcl_fusion_begin(struct lcl_fusion *f, struct lcl_state *state, struct lcl_step *step,
                       const struct lcl_tuning *tuning) {
-    *f = (struct lcl_fusion){step, tuning, .visit = ++state->serial};
+    f->step = step, f->tuning = tuning;
+    f->visit = ++state->serial;
+    f->task_count = 0, f->local_bytes = 0;
     memset(step, 0, offsetof(struct lcl_step, division));
     step->wide = tuning->wide;
 }

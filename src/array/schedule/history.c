@@ -28,10 +28,10 @@ static double *amount_of(struct lcl_tally *table, uint64_t digest) {
 
 /* The same in every run of a program, as an address would not be. */
 static uint64_t identify(const struct lcl_instruction *instruction) {
-    uint64_t digest = instruction->snippet ? instruction->snippet->key[1] : instruction->opcode;
-    for (const char *c = instruction->operation ? instruction->operation->name : ""; *c; c++)
-        digest = digest * 131 + (unsigned char)*c;
-    return mix(digest, instruction->type);
+    uint64_t code = instruction->snippet ? instruction->snippet->key[1] : instruction->opcode;
+    if (instruction->operation)
+        code += ((uintptr_t)instruction->operation - (uintptr_t)lcl_operations + 1) << 8;
+    return mix(code << 4, instruction->type + 1);
 }
 
 bool lcl_is_worth_building(struct lcl_history *history, const struct lcl_step *step,
@@ -43,10 +43,11 @@ bool lcl_is_worth_building(struct lcl_history *history, const struct lcl_step *s
     uint64_t formula = 0, vocabulary = 0;
     for (unsigned i = 0; i < step->count.instructions; i++) {
         uint64_t identity = identify(&step->instructions[i]);
-        formula = mix(formula, identity);
+        formula = 3 * formula + identity;
         vocabulary |= (uint64_t)1 << (identity >> 58) | (uint64_t)1 << (identity & 63);
     }
-    for (unsigned i = 0; i < step->count.links; i++) formula = mix(formula, step->links[i]);
+    for (unsigned i = 0; i < step->count.links; i++) formula = 513 * formula + step->links[i];
+    formula = mix(formula, step->count.instructions);
     if (history->accepted[slot(formula)] == formula) return true;
 
     double *builds = amount_of(
