@@ -32,7 +32,8 @@ struct _cl_kernel {
 };
 
 static char anything; /* the handle of whatever needs no data */
-static size_t builds, launches;
+static cl_device_type type;
+static size_t parameter_bytes, kernel_group, builds, launches;
 static uint64_t digest;
 
 static void require(int condition, const char *what) {
@@ -41,10 +42,12 @@ static void require(int condition, const char *what) {
     abort();
 }
 
-static size_t limit(int which) {
-    char *rest = getenv("STUB_DEVICE") + strlen("cpu");
-    size_t first = strtoul(rest, &rest, 10);
-    return which == 0 ? first : strtoul(rest, NULL, 10);
+__attribute__((constructor)) static void read_device(void) {
+    char *rest = getenv("STUB_DEVICE");
+    require(rest != NULL, "STUB_DEVICE is not set");
+    type = *rest == 'g' ? CL_DEVICE_TYPE_GPU : CL_DEVICE_TYPE_CPU;
+    parameter_bytes = strtoul(rest + strlen("cpu"), &rest, 10);
+    kernel_group = strtoul(rest, NULL, 10);
 }
 
 __attribute__((destructor)) static void report(void) {
@@ -78,7 +81,7 @@ cl_int clGetPlatformIDs(cl_uint room, cl_platform_id *platforms, cl_uint *count)
     return one_handle(room, platforms, count);
 }
 
-cl_int clGetDeviceIDs(cl_platform_id platform, cl_device_type type, cl_uint room,
+cl_int clGetDeviceIDs(cl_platform_id platform, cl_device_type wanted, cl_uint room,
                       cl_device_id *devices, cl_uint *count) {
     return one_handle(room, devices, count);
 }
@@ -94,13 +97,11 @@ cl_int clGetDeviceInfo(cl_device_id device, QUERY) {
     case CL_DEVICE_VERSION:
     case CL_DRIVER_VERSION: return clGetPlatformInfo(NULL, query, room, value, size);
     case CL_DEVICE_EXTENSIONS: return REPLY("cl_khr_fp64", sizeof "cl_khr_fp64");
-    case CL_DEVICE_TYPE:
-        return NUMBER(cl_ulong,
-                      *getenv("STUB_DEVICE") == 'g' ? CL_DEVICE_TYPE_GPU : CL_DEVICE_TYPE_CPU);
+    case CL_DEVICE_TYPE: return NUMBER(cl_ulong, type);
     case CL_DEVICE_MAX_COMPUTE_UNITS: return NUMBER(cl_uint, 8);
     case CL_DEVICE_MAX_WORK_GROUP_SIZE: return NUMBER(size_t, DEVICE_GROUP);
     case CL_DEVICE_MAX_WORK_ITEM_SIZES: return REPLY(item_sizes, sizeof item_sizes);
-    case CL_DEVICE_MAX_PARAMETER_SIZE: return NUMBER(size_t, limit(0));
+    case CL_DEVICE_MAX_PARAMETER_SIZE: return NUMBER(size_t, parameter_bytes);
     case CL_DEVICE_LOCAL_MEM_SIZE: return NUMBER(cl_ulong, 32 << 10);
     case CL_DEVICE_GLOBAL_MEM_SIZE:
     case CL_DEVICE_MAX_MEM_ALLOC_SIZE: return NUMBER(cl_ulong, (cl_ulong)1 << 48);
@@ -163,7 +164,7 @@ cl_int clReleaseKernel(cl_kernel kernel) {
 }
 
 cl_int clGetKernelWorkGroupInfo(cl_kernel kernel, cl_device_id device, QUERY) {
-    return NUMBER(size_t, limit(1));
+    return NUMBER(size_t, kernel_group);
 }
 
 cl_int clSetKernelArg(cl_kernel kernel, cl_uint index, size_t size, const void *value) {
@@ -178,8 +179,9 @@ cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint 
     size_t bytes = 0;
     for (size_t i = 0; i < MOST_PARAMETERS && kernel->sizes[i]; i++)
         bytes += (kernel->sizes[i] + 7) / 8 * 8;
-    require(bytes <= limit(0), "the parameters are too large");
-    require(*group <= limit(1) && *items && *items % *group == 0, "the work-group does not fit");
+    require(bytes <= parameter_bytes, "the parameters are too large");
+    require(*group <= kernel_group && *items && *items % *group == 0,
+            "the work-group does not fit");
     launches++;
     return queued(event);
 }

@@ -72,6 +72,7 @@ void lcl_pace_collector(lua_State *L, size_t bytes) {
     }
     if ((has_too_many_bytes(L, state, bytes) || has_too_many_wrappers(L, state)) && may_collect(L))
         lcl_collect(L);
+    state->collector.last_seen = state->live_bytes + state->weight;
 }
 
 void lcl_count_temporary(struct lcl_state *state, size_t bytes, bool on_discrete_device) {

@@ -8,6 +8,12 @@
  * finalizers run only where this is called. */
 void lcl_pace_collector(lua_State *L, size_t bytes);
 
+/* The same before making a wrapper, which most often has nothing new to go by. */
+static inline void lcl_pace_collector_for_wrapper(lua_State *L, const struct lcl_state *state) {
+    if (state->live_bytes + state->weight - state->collector.last_seen >= 64 * LCL_KIB)
+        lcl_pace_collector(L, 0);
+}
+
 /* Counts a block from the pool. A loop that reuses a few of those keeps them in the cache. */
 void lcl_count_temporary(struct lcl_state *state, size_t bytes, bool on_discrete_device);
 

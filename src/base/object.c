@@ -83,8 +83,8 @@ void lcl_free_spares(struct lcl_state *state) {
     }
 }
 
-void *lcl_new(lua_State *L, const struct lcl_class *class, size_t extra) {
-    struct lcl_state *state = lcl_state(L);
+void *lcl_new_in(lua_State *L, struct lcl_state *state, const struct lcl_class *class,
+                 size_t extra) {
     lcl_list_reserve(L, &state->pins, 1);
     struct lcl_object *object = allocate(L, state, class->size + extra);
     object->class = class;
@@ -95,7 +95,8 @@ void *lcl_new(lua_State *L, const struct lcl_class *class, size_t extra) {
         lcl_link_append(&state->kinds[object->kind].objects, &object->link);
         state->kinds[object->kind].live++;
     }
-    return lcl_pin(L, object);
+    object->references = 1;
+    return state->pins.items[state->pins.count++] = object;
 }
 
 void lcl_free(void *self) {

@@ -49,6 +49,7 @@ struct lcl_collector {
     size_t surviving_bytes, surviving_wrappers,
         surviving_weight; /* the least since the last full collection */
     size_t recent_bytes;  /* of temporaries, since a step was last due */
+    size_t last_seen;     /* bytes and weight, when it was last paced */
     double next_step;
     bool discrete; /* the last temporary was on a device with memory of its own */
 };
@@ -100,7 +101,12 @@ static inline struct lcl_state *lcl_state(lua_State *L) {
 }
 
 /* A zeroed, pinned object, with `extra` bytes for a flexible last member. */
-void *lcl_new(lua_State *L, const struct lcl_class *class, size_t extra);
+void *lcl_new_in(lua_State *L, struct lcl_state *state, const struct lcl_class *class,
+                 size_t extra);
+
+static inline void *lcl_new(lua_State *L, const struct lcl_class *class, size_t extra) {
+    return lcl_new_in(L, lcl_state(L), class, extra);
+}
 
 /* Destroys an object whatever its count: for owners to call on their members. */
 void lcl_free(void *object);

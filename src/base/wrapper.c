@@ -83,7 +83,7 @@ void *lcl_option_object(lua_State *L, int options, const char *key, const struct
 
 void lcl_push_private(lua_State *L, void *self) {
     struct lcl_object *object = self;
-    lcl_pace_collector(L, 0);
+    lcl_pace_collector_for_wrapper(L, object->state);
     struct lcl_wrapper *wrapper =
         lua_newuserdatauv(L, sizeof *wrapper, object->class->binding->user_values);
     *wrapper = (struct lcl_wrapper){lcl_ref(object), object->class, seal_of(wrapper)};

@@ -19,7 +19,7 @@ static struct lcl_array *new_array(lua_State *L, struct lcl_context *context,
                                    const struct lcl_view *view) {
     const struct lcl_arrays *arrays = (struct lcl_arrays *)context->object.state->deferral;
     if (arrays->clock >= arrays->next_review) lcl_review_arrays(L);
-    struct lcl_array *array = lcl_new(L, &lcl_array_class, 0);
+    struct lcl_array *array = lcl_new_in(L, context->object.state, &lcl_array_class, 0);
     array->context = lcl_ref(context);
     array->view = *view;
     array->view.block = NULL;

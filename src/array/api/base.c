@@ -33,17 +33,17 @@ void lcl_schedule_base(lua_State *L, struct lcl_schedule *schedule, struct lcl_a
  */
 void lcl_store_bases(lua_State *L, struct lcl_queue *queue, void *const *bases, size_t count,
                      bool frugal) {
-    size_t mark = lcl_state(L)->pins.count;
-    for (;; lcl_unpin_since(lcl_state(L), mark, NULL)) {
+    struct lcl_state *state = queue->object.state;
+    size_t mark = state->pins.count;
+    for (;; lcl_unpin_since(state, mark, NULL)) {
         bool behind = false;
         for (size_t i = 0; i < count; i++) behind |= lcl_base_is_behind(L, bases[i]);
-        if (!behind) break;
+        if (!behind) return;
         struct lcl_schedule *schedule = lcl_schedule_new(L, queue);
         schedule->frugal = frugal;
         for (size_t i = 0; i < count; i++) lcl_schedule_base(L, schedule, bases[i]);
         lcl_run_schedule(L, &(struct lcl_route){.queue = queue}, schedule);
     }
-    lcl_unpin_since(lcl_state(L), mark, NULL);
 }
 
 /* If this fails, each base still has its assignment, and tries again when it is used. */

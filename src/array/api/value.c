@@ -9,19 +9,19 @@ struct lcl_queue *lcl_array_queue(lua_State *L, const struct lcl_array *array) {
     return lcl_queue_for(L, array->context);
 }
 
-static struct lcl_view stored_view(lua_State *L, const struct lcl_array *array) {
-    struct lcl_view view = array->view;
-    view.block = array->base->memory->block;
-    if (!view.block) lcl_error(L, "array: the buffer of this array was released");
-    lcl_pin(L, view.block);
-    return view;
+static struct lcl_block *stored_block(lua_State *L, const struct lcl_array *array) {
+    struct lcl_block *block = array->base->memory->block;
+    if (!block) lcl_error(L, "array: the buffer of this array was released");
+    return block;
 }
 
 struct lcl_view lcl_array_view(lua_State *L, struct lcl_array *array, struct lcl_queue *queue) {
     struct lcl_array *base = array->base;
     if (base->waiting) lcl_queue_waiting(L);
     if (base->node || base->write) lcl_store_bases(L, queue, (void *[]){base}, 1, false);
-    return stored_view(L, array);
+    struct lcl_view view = array->view;
+    view.block = lcl_pin(L, stored_block(L, array));
+    return view;
 }
 
 static bool has_part(struct lcl_array *array) {
@@ -36,7 +36,8 @@ struct lcl_node *lcl_array_node(lua_State *L, struct lcl_array *array) {
     if (base->write || (base->node && base->node->unclaimed)) lcl_base_is_behind(L, base);
     if (has_part(array)) return lcl_pin(L, array->part);
     if (base->node) return lcl_reindex(L, base->node, &array->view.shape, &array->view.layout);
-    struct lcl_view view = stored_view(L, array);
+    struct lcl_view view = array->view;
+    view.block = stored_block(L, array);
     if (base->write && lcl_same_view(&base->write->target, &view)) {
         base->write->forwarded = true;
         return lcl_pin(L, base->write->value);

@@ -88,18 +88,32 @@ static bool is_bitwise(const struct lcl_operation *operation) {
            operation == &lcl_operations[LCL_XOR];
 }
 
+/* The usual case, which needs no rules: the one float type of all its arrays. Else LCL_DTYPES. */
+static enum lcl_dtype common_float(const struct lcl_operation *operation,
+                                   const struct lcl_term *terms) {
+    enum lcl_dtype type = LCL_DTYPES;
+    for (unsigned i = operation->rule == LCL_CHOOSES; i < ARITY(operation); i++) {
+        if (!terms[i].node || terms[i].node->view.type == type) continue;
+        if (type != LCL_DTYPES || !lcl_is_float(terms[i].node->view.type)) return LCL_DTYPES;
+        type = terms[i].node->view.type;
+    }
+    return type;
+}
+
 struct lcl_node *lcl_apply_terms(lua_State *L, struct lcl_context *context,
                                  const struct lcl_operation *operation,
                                  const struct lcl_term *terms) {
     struct lcl_node *inputs[3] = {0};
-    if (operation->symbol && operation->arity == 2) {
+    enum lcl_dtype type = common_float(operation, terms);
+    if (type == LCL_DTYPES && operation->symbol && operation->arity == 2) {
         struct lcl_node *exact =
             lcl_apply_exactly(L, context, (enum lcl_operator)(operation - lcl_operations), terms);
         if (exact) return exact;
     }
-    enum lcl_dtype type =
-        working_type(context, operation->rule, promoted_type(L, context, operation, terms));
-    if (!*lcl_operation_code(operation, type, type, 0))
+    if (type == LCL_DTYPES)
+        type = working_type(context, operation->rule, promoted_type(L, context, operation, terms));
+    if (!*(lcl_is_float(type) ? operation->for_float
+                              : lcl_operation_code(operation, type, type, 0)))
         lcl_error(L, "'%s' is not defined for %s arrays; %s",
                   operation->symbol ? operation->symbol : operation->name, lcl_dtype_name(type),
                   type == LCL_BOOL ? "use ~ for not and xor, or :astype" : "it takes integers");

@@ -25,7 +25,8 @@ struct lcl_node *lcl_node_new(lua_State *L, enum lcl_node_kind kind, enum lcl_dt
                               const struct lcl_shape *shape, struct lcl_node *const *inputs,
                               unsigned count) {
     static const struct lcl_class node_class = {sizeof(struct lcl_node), let_go, NULL};
-    struct lcl_node *node = lcl_new(L, &node_class, (count + 1) * sizeof(struct lcl_node *));
+    struct lcl_node *node = lcl_new_in(L, count ? inputs[0]->object.state : lcl_state(L),
+                                       &node_class, (count + 1) * sizeof(struct lcl_node *));
     node->kind = kind;
     node->view.type = type;
     if (shape) node->view.shape = *shape;

@@ -49,10 +49,9 @@ uint64_t *lcl_step_key(const struct lcl_step *step, struct lcl_style style, uint
     for (unsigned i = 0; i < count->accesses; i++)
         *key++ = access_key(step, &step->accesses[i], style.width);
     LCL_EACH_IN(at, step, instructions) {
-        *key++ = pack(at->opcode << 8 | at->type, at->item, at->rank << 1 | (at->snippet != NULL),
-                      at->input_count);
-        if (at->operation) *key++ = (uintptr_t)at->operation;
-        key = put_snippet(at->snippet, key);
+        *key++ = lcl_instruction_code(at) << 24 |
+                 (uint64_t)(at->item << 9 | at->rank << 5 | at->input_count);
+        if (at->snippet) key = put_snippet(at->snippet, key);
     }
     for (unsigned i = 0; i < count->links; i++) {
         if (i % 4 == 0) *key++ = 0;

@@ -1,14 +1,9 @@
 /* Stores a step's results. Each work-group takes `span` elements, REPEAT vectors an item at a time.
  * With BORDERS, the groups after those copy `border` elements each. */
+kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void map(PARAMS, index_t n, index_t span,
+                                                                   index_t border) {
 #if BORDERS
-#define BORDER_PARAMS , index_t groups, index_t border
-#else
-#define BORDER_PARAMS
-#endif
-
-kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void map(PARAMS, index_t n,
-                                                                   index_t span BORDER_PARAMS) {
-#if BORDERS
+    const index_t groups = (n - 1) / (GPU ? GROUP * REPEAT * W : span) + 1;
     if (get_group_id(0) >= groups) {
         const index_t first = ((index_t)get_group_id(0) - groups) * border;
         for (index_t i = get_local_id(0); i < border; i += GROUP) copy_borders(ARGS, first + i);

@@ -19,6 +19,10 @@ struct lcl_cached {
         cl_kernel handle;
         const struct lcl_device *device; /* on which its limits were last checked; only compared */
         size_t group;
+        struct lcl_held_argument {
+            size_t size;
+            char key[56];
+        } held[16];
     } kernels[LCL_KERNELS_IN_PROGRAM];
     size_t key_length;
     uint64_t key[];

@@ -106,14 +106,32 @@ void lcl_build_skeleton(struct lcl_launcher *launcher, unsigned width, const cha
                                         lcl_describe_step(launcher->L, launcher->step));
 }
 
-static void set_block(lua_State *L, cl_kernel kernel, cl_uint index,
+/* A loop's arguments are mostly the last launch's, and a driver is slow to take them again. `key`
+ * stands for the value. */
+static void set_argument(lua_State *L, struct lcl_cached_kernel *kernel, cl_uint index, size_t size,
+                         const void *value, const void *key) {
+    struct lcl_held_argument *held =
+        index < LCL_COUNT(kernel->held) && size <= sizeof held->key ? &kernel->held[index] : NULL;
+    if (held && held->size == size && memcmp(held->key, key, size) == 0) return;
+    if (held) held->size = 0;
+    LCL_CALL(L, clSetKernelArg, kernel->handle, index, size, value);
+    if (held) memcpy(held->key, key, held->size = size);
+}
+
+static void set_value(lua_State *L, struct lcl_cached_kernel *kernel, cl_uint index, size_t size,
+                      const void *value) {
+    set_argument(L, kernel, index, size, value, value);
+}
+
+/* A handle may be that of a buffer since released, but an identity is never used twice. */
+static void set_block(lua_State *L, struct lcl_cached_kernel *kernel, cl_uint index,
                       const struct lcl_block *block) {
     cl_mem handle = block ? block->storage.handle : NULL;
-    LCL_CALL(L, clSetKernelArg, kernel, index, sizeof(cl_mem), &handle);
+    set_argument(L, kernel, index, sizeof(cl_mem), &handle, &(uintptr_t){block ? block->id : 0});
 }
 
 /* Returns how many parameters PARAMS is. */
-static cl_uint set_step(const struct lcl_launcher *launcher, cl_kernel kernel) {
+static cl_uint set_step(const struct lcl_launcher *launcher, struct lcl_cached_kernel *kernel) {
     const struct lcl_step *step = launcher->step;
     const struct lcl_step_counts *count = &step->count;
     for (cl_uint i = 0; i < count->buffers; i++)
@@ -131,23 +149,22 @@ static cl_uint set_step(const struct lcl_launcher *launcher, cl_kernel kernel) {
     for (unsigned i = 0; !launcher->tuning.wide && i < count->offsets; i++)
         memcpy(settings + offsets_at + i * sizeof(cl_int), &(cl_int){(cl_int)step->offsets[i]},
                sizeof(cl_int));
-    LCL_CALL(launcher->L, clSetKernelArg, kernel, count->buffers, size, settings);
+    set_value(launcher->L, kernel, count->buffers, size, settings);
     return count->buffers + 1;
 }
 
-static void set_arguments(const struct lcl_launcher *launcher, cl_kernel kernel, cl_uint index,
-                          const struct lcl_kernel_argument *argument, size_t count) {
+static void set_arguments(const struct lcl_launcher *launcher, struct lcl_cached_kernel *kernel,
+                          cl_uint index, const struct lcl_kernel_argument *argument, size_t count) {
     for (cl_uint end = index + (cl_uint)count; index < end; index++, argument++) {
         if (argument->kind == LCL_BLOCK_ARGUMENT)
             set_block(launcher->L, kernel, index, argument->block);
         else if (argument->kind == LCL_VALUE_ARGUMENT)
-            LCL_CALL(launcher->L, clSetKernelArg, kernel, index, argument->size, argument->value);
+            set_value(launcher->L, kernel, index, argument->size, argument->value);
         else if (launcher->tuning.wide)
-            LCL_CALL(launcher->L, clSetKernelArg, kernel, index, sizeof(cl_ulong),
-                     &(cl_ulong){argument->size});
+            set_value(launcher->L, kernel, index, sizeof(cl_ulong), &(cl_ulong){argument->size});
         else
-            LCL_CALL(launcher->L, clSetKernelArg, kernel, index, sizeof(cl_uint),
-                     &(cl_uint){(cl_uint)argument->size});
+            set_value(launcher->L, kernel, index, sizeof(cl_uint),
+                      &(cl_uint){(cl_uint)argument->size});
     }
 }
 
@@ -214,8 +231,7 @@ struct lcl_event *lcl_launch(struct lcl_launcher *launcher, const char *name, bo
     size_t items = groups * group;
     do {
         lcl_command_prepare(L, &command);
-        set_arguments(launcher, kernel->handle, fused ? set_step(launcher, kernel->handle) : 0,
-                      arguments, count);
+        set_arguments(launcher, kernel, fused ? set_step(launcher, kernel) : 0, arguments, count);
     } while (lcl_command_retry(L, &command,
                                LCL_TRY(clEnqueueNDRangeKernel, command.queue, kernel->handle, 1,
                                        NULL, &items, &group, LCL_WAIT_ARGUMENTS(&command))));

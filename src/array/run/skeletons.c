@@ -42,11 +42,8 @@ static struct lcl_event *launch_map(struct lcl_launcher *launcher) {
     lcl_define(launcher, "BORDERS", has_borders);
     LCL_BUILD(launcher, width, lcl_map_cl);
     size_t groups = lcl_divide_up(size, span);
-    if (!has_borders)
-        return LCL_LAUNCH(launcher, "map", groups, group, LCL_INDEX(size), LCL_INDEX(span));
     return LCL_LAUNCH(launcher, "map", groups + lcl_divide_up(border, border_span), group,
-                      LCL_INDEX(size), LCL_INDEX(span), LCL_INDEX(groups),
-                      LCL_INDEX(LCL_MIN(border, border_span)));
+                      LCL_INDEX(size), LCL_INDEX(span), LCL_INDEX(LCL_MIN(border, border_span)));
 }
 
 static struct lcl_event *launch_reduction(struct lcl_launcher *launcher) {

@@ -198,6 +198,7 @@ static unsigned plan_gather(struct lcl_fusion *f, struct lcl_node *node, unsigne
         else
             positions.layout.stride[i] = own.stride[i - node->axis];
     }
+    f->step->wide |= lcl_size_of(source) >= LCL_WIDE_FROM;
     unsigned position = plan(f, node->inputs[1], through(f, index, &positions));
     struct lcl_index result;
     follow(f, index, shape, &others, &result);
@@ -239,13 +240,13 @@ static unsigned plan_kept(struct lcl_fusion *f, struct lcl_node *node, unsigned 
 }
 
 static unsigned plan_inline(struct lcl_fusion *f, struct lcl_node *node, unsigned index) {
-    f->step->wide |= node->kind != LCL_LOAD && node->kind != LCL_OPERATION && node->input_count &&
-                     lcl_node_size(node->inputs[0]) >= LCL_WIDE_FROM;
     switch (node->kind) {
     case LCL_LOAD: return fetch(f, &node->view, through(f, index, &node->view));
     case LCL_POSITION: return fetch(f, NULL, index);
     case LCL_OPERATION: return plan_operation(f, node, index);
-    case LCL_VIEW: return plan(f, node->inputs[0], through(f, index, &node->view));
+    case LCL_VIEW:
+        f->step->wide |= lcl_node_size(node->inputs[0]) >= LCL_WIDE_FROM;
+        return plan(f, node->inputs[0], through(f, index, &node->view));
     case LCL_GATHER: return plan_gather(f, node, index);
     case LCL_CONSTANT: {
         unsigned known = recall(f, node, LCL_NONE);
@@ -264,7 +265,9 @@ static unsigned plan(struct lcl_fusion *f, struct lcl_node *node, unsigned index
 /* The index that counts the first `axes` of a domain in row-major order. */
 static unsigned counting(struct lcl_fusion *f, unsigned domain, unsigned axes) {
     const struct lcl_shape *shape = &f->step->domains[domain].shape;
-    struct lcl_index index = {.domain = domain};
+    struct lcl_index index; /* clearing its terms too would take as long as the rest */
+    memset(&index, 0, offsetof(struct lcl_index, terms));
+    index.domain = domain;
     for (ptrdiff_t stride = 1; axes-- > 0; stride *= (ptrdiff_t)shape->length[axes])
         if (shape->length[axes] > 1) index.stride[axes] = stride;
     return add_index(f, &index);

@@ -11,8 +11,10 @@ enum {
     GPU_LAUNCH_ELEMENTS = 1 << 19,
 };
 
+#define FACTOR UINT64_C(0x9E3779B97F4A7C15)
+
 static uint64_t mix(uint64_t digest, uint64_t value) {
-    digest = (digest + value) * UINT64_C(0x9E3779B97F4A7C15);
+    digest = (digest + value) * FACTOR;
     return digest ^ digest >> 32;
 }
 
@@ -26,30 +28,26 @@ static double *amount_of(struct lcl_tally *table, uint64_t digest) {
     return &tally->amount;
 }
 
-/* The same in every run of a program, as an address would not be. */
 static uint64_t identify(const struct lcl_instruction *instruction) {
-    uint64_t code = instruction->snippet ? instruction->snippet->key[1] : instruction->opcode;
-    if (instruction->operation)
-        code += ((uintptr_t)instruction->operation - (uintptr_t)lcl_operations + 1) << 8;
-    return mix(code << 4, instruction->type + 1);
+    return instruction->snippet ? instruction->snippet->key[1] : lcl_instruction_code(instruction);
 }
 
 bool lcl_is_worth_building(struct lcl_history *history, const struct lcl_step *step,
                            const struct lcl_tuning *tuning) {
     unsigned operations = 0;
-    for (unsigned i = 0; i < step->count.instructions; i++)
-        operations += step->instructions[i].opcode == LCL_COMPUTE;
-    if (operations < FEWEST_OPERATIONS) return true;
     uint64_t formula = 0, vocabulary = 0;
-    for (unsigned i = 0; i < step->count.instructions; i++) {
-        uint64_t identity = identify(&step->instructions[i]);
-        formula = 3 * formula + identity;
-        vocabulary |= (uint64_t)1 << (identity >> 58) | (uint64_t)1 << (identity & 63);
-    }
-    for (unsigned i = 0; i < step->count.links; i++) formula = 513 * formula + step->links[i];
-    formula = mix(formula, step->count.instructions);
+    if (step->count.links < FEWEST_OPERATIONS) return true;
+    LCL_EACH_IN(instruction, step, instructions) formula = FACTOR * formula + identify(instruction);
+    LCL_EACH_IN(link, step, links) formula = FACTOR * formula + *link;
+    formula = mix(formula, 0);
     if (history->accepted[slot(formula)] == formula) return true;
 
+    LCL_EACH_IN(instruction, step, instructions) {
+        uint64_t identity = mix(identify(instruction), 1);
+        vocabulary |= (uint64_t)1 << (identity >> 58) | (uint64_t)1 << (identity & 63);
+        operations += instruction->opcode == LCL_COMPUTE;
+    }
+    if (operations < FEWEST_OPERATIONS) return true;
     double *builds = amount_of(
         history->families, mix(mix(vocabulary, step->count.accesses), step->domains[0].shape.rank));
     if (*builds >= FREE_BUILDS) {

@@ -31,7 +31,8 @@ static void add_with_inputs(lua_State *L, struct lcl_survey *survey, struct lcl_
                                                 : LCL_DEAR_COST;
     for (unsigned i = 0; i < node->input_count; i++) {
         struct lcl_node *input = node->inputs[i];
-        add_with_inputs(L, survey, input);
+        if (input->kind != LCL_LOAD && input->kind != LCL_CONSTANT)
+            add_with_inputs(L, survey, input);
         if (i && input == node->inputs[0]) continue;
         cost += input->kind == LCL_LOAD || input->kept ? LCL_LOAD_COST : input->cost;
     }
@@ -99,12 +100,11 @@ void lcl_choose_kept(struct lcl_survey *survey, const struct lcl_tuning *tuning)
 }
 
 void lcl_charge_rent(const struct lcl_step *step) {
-    for (unsigned i = 0; i < step->count.instructions; i++) {
-        const struct lcl_instruction *instruction = &step->instructions[i];
+    size_t used = lcl_size_of(&step->domains[step->count.domains - 1].shape);
+    LCL_EACH_IN(instruction, step, instructions) {
         struct lcl_node *node = instruction->node;
         if (instruction->opcode != LCL_COMPUTE) continue;
         size_t size = lcl_node_size(node);
-        size_t used = lcl_size_of(&step->domains[step->indices[instruction->index].domain].shape);
         node->spent += (double)waste_of(node) * (double)LCL_MIN(used, size);
         if (used < size) node->spent += (double)LCL_KEEPING_COST * LAUNCH_ELEMENTS;
     }

@@ -37,7 +37,7 @@ struct lcl_schedule *lcl_schedule_new(lua_State *L, const struct lcl_queue *queu
     static const struct lcl_class scheduler_class = {sizeof(struct lcl_scheduler),
                                                      destroy_scheduler, NULL},
                                   schedule_class = {sizeof(struct lcl_schedule), destroy, NULL};
-    struct lcl_schedule *schedule = lcl_new(L, &schedule_class, 0);
+    struct lcl_schedule *schedule = lcl_new_in(L, queue->object.state, &schedule_class, 0);
     schedule->tasks = schedule->usual_tasks;
     schedule->capacity = LCL_COUNT(schedule->usual_tasks);
     schedule->tuning = lcl_tuning(L, queue);

@@ -168,6 +168,16 @@ struct lcl_step {
     for (__typeof__ (&(step)->list[0])(item) = (step)->list;                                       \
          (item) < (step)->list + (step)->count.list; (item)++)
 
+/* What it does, apart from its snippet, in 40 bits. That is the same in every run of a program, as
+ * an address would not be. */
+static inline uint64_t lcl_instruction_code(const struct lcl_instruction *instruction) {
+    uint32_t row =
+        instruction->operation
+            ? (uint32_t)((uintptr_t)instruction->operation - (uintptr_t)lcl_operations + 1)
+            : 0;
+    return (uint64_t)row << 8 | instruction->opcode << 5 | instruction->type;
+}
+
 static inline bool lcl_needs_coordinates(const struct lcl_step_access *access) {
     return access->pattern != LCL_FLAT && access->pattern != LCL_SINGLE;
 }
