@@ -83,21 +83,18 @@ describe("fusion", function()
     assert.is_true(memory[2] <= memory[1] + 4096)
   end)
 
-  it("builds a few kernels for a loop whose arrays feed each other", function()
-    local output = support.output [[
-      local cl, array = require "opencl", require "opencl.array"
-      local p, v, position, speed = array.zeros("int", 4), array.ones("int", 4), 0, 1
-      local report = cl.profile(function()
-        for _ = 1, 300 do
-          v, speed = v - 1, speed - 1
-          p, position = p + v, position + speed
-          v, speed = array.where(p:lt(-50), -v, v), position < -50 and -speed or speed
-          p, position = array.maximum(p, -50), math.max(position, -50)
-        end
-      end)
-      assert(p[4] == position and v[1] == speed)
-      print(#report.builds)]]
-    assert.is_true(tonumber(output) <= 12, output)
+  it("cuts a loop whose arrays feed each other at the ends of its rounds", function()
+    local p, v, position, speed = array.zeros("int", 4), array.ones("int", 4), 0, 1
+    local report = cl.profile(function()
+      for _ = 1, 300 do
+        v, speed = v - 1, speed - 1
+        p, position = p + v, position + speed
+        v, speed = array.where(p:lt(-50), -v, v), position < -50 and -speed or speed
+        p, position = array.maximum(p, -50), math.max(position, -50)
+      end
+    end)
+    assert.same({position, speed}, {p[4], v[1]})
+    assert.is_true(count(report.builds) <= 5 and count(report.kernels) < 30, tostring(report))
   end)
 
   it("runs on the queue that is current at evaluation", function()

@@ -18,7 +18,8 @@ enum lcl_quirk {
     LCL_BREAKS_MASKS = 1 << 4,
     /* fmod and remainder are wrong for some integers, or never return. */
     LCL_WRONG_DOUBLE_REMAINDERS = 1 << 5,
-    /* Beside one huge float, sin, cos and tan of tiny ones are wrong. */
+    /* Beside one huge float, sin, cos and tan of others round differently, or if tiny, are wrong.
+     */
     LCL_WRONG_VECTOR_ANGLES = 1 << 6,
     /* A double base of 0, infinity or NaN spoils other lanes' powers. */
     LCL_WRONG_VECTOR_POWERS = 1 << 7,

@@ -23,7 +23,7 @@ PLAIN(10, clGetProgramInfo, INFO(cl_program))
 PLAIN(10, clGetKernelInfo, INFO(cl_kernel))
 PLAIN(10, clGetEventProfilingInfo, INFO(cl_event))
 PLAIN(10, clGetProgramBuildInfo, cl_program, INFO(cl_device_id))
-PLAIN(10, clGetKernelWorkGroupInfo, cl_kernel, INFO(cl_device_id))
+HOOKED(10, clGetKernelWorkGroupInfo, pose_kernel_info, cl_kernel, INFO(cl_device_id))
 PLAIN(12, clGetKernelArgInfo, cl_kernel, INFO(cl_uint))
 PLAIN(10, clGetSupportedImageFormats, cl_context, cl_mem_flags, cl_mem_object_type, cl_uint,
       cl_image_format *, cl_uint *)

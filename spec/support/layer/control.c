@@ -15,8 +15,8 @@
  *   layer.cap([bytes])      allocations fail beyond this much live memory
  *   layer.reset()           cancels planned failures and the cap
  *   layer.pose(what)        "1.2", "no_fp64", "no_images", "gpu", "defined_buffers" (shadow.c),
- *                           "strict" (strict.c), "two_platforms", or for a platform's first device
- *                           "first_old", "first_unavailable" or "first_no_compiler"; say it before
+ *                           "strict" (strict.c), "small_kernels" (pose.c), "two_platforms", or for
+ * a platform's first device "first_old", "first_unavailable" or "first_no_compiler"; say it before
  *                           the first use, or list them in TEST_POSE
  *   layer.quirks(words)     changes the driver's quirks, as LUA_OPENCL_QUIRKS does; before the
  *                           first use too
@@ -109,6 +109,7 @@ static const char *const poses[] = {"1.2",
                                     "first_old",
                                     "first_unavailable",
                                     "first_no_compiler",
+                                    "small_kernels",
                                     NULL};
 
 static int pose(lua_State *L) {

@@ -17,7 +17,8 @@ enum pose {
     POSE_TWO_PLATFORMS = 64,
     POSE_FIRST_OLD = 128,
     POSE_FIRST_UNAVAILABLE = 256,
-    POSE_FIRST_NO_COMPILER = 512
+    POSE_FIRST_NO_COMPILER = 512,
+    POSE_SMALL_KERNELS = 1024
 };
 enum { KEPT_ARGUMENTS = 64 };
 
@@ -57,6 +58,10 @@ extern _Atomic int layer_poses;
 cl_int pose_platforms(cl_uint, cl_platform_id *, cl_uint *);
 cl_int pose_platform_info(cl_platform_id, cl_platform_info, size_t, void *, size_t *);
 cl_int pose_device_info(cl_device_id, cl_device_info, size_t, void *, size_t *);
+
+cl_int pose_kernel_info(cl_kernel, cl_device_id, cl_kernel_work_group_info, size_t, void *,
+                        size_t *);
+bool pose_refuses_launch(cl_kernel kernel, const size_t *group);
 
 /* strict.c: the rules that no driver here enforces. */
 void strict_created(const char *call, void *handle);

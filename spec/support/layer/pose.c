@@ -6,7 +6,8 @@
 _Atomic int layer_poses;
 
 static const char old_version[] = "OpenCL 1.2 posed", old_language[] = "OpenCL C 1.2 posed";
-static const cl_ulong zero;
+static const cl_ulong zero, small_local_bytes = 32 << 10;
+static const size_t small_group = 64;
 static const cl_device_type gpu = CL_DEVICE_TYPE_GPU;
 
 static const struct answer {
@@ -21,6 +22,7 @@ static const struct answer {
     {POSE_NO_FP64, CL_DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE, &zero, sizeof(cl_uint)},
     {POSE_NO_FP64, CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE, &zero, sizeof(cl_uint)},
     {POSE_NO_IMAGES, CL_DEVICE_IMAGE_SUPPORT, &zero, sizeof(cl_bool)},
+    {POSE_SMALL_KERNELS, CL_DEVICE_LOCAL_MEM_SIZE, &small_local_bytes, sizeof(cl_ulong)},
     {POSE_GPU, CL_DEVICE_TYPE, &gpu, sizeof gpu},
     {POSE_GPU, CL_DEVICE_HOST_UNIFIED_MEMORY, &zero, sizeof(cl_bool)},
 };
@@ -87,4 +89,20 @@ cl_int pose_device_info(cl_device_id device, cl_device_info query, size_t room, 
         if (name) memset(name, ' ', strlen("cl_khr_fp64"));
     }
     return status;
+}
+
+/* With "small_kernels", each kernel allows smaller groups than the device does, as on a Mali. */
+cl_int pose_kernel_info(cl_kernel kernel, cl_device_id device, cl_kernel_work_group_info query,
+                        size_t room, void *value, size_t *size) {
+    if (layer_poses & POSE_SMALL_KERNELS && query == CL_KERNEL_WORK_GROUP_SIZE)
+        return reply(&small_group, sizeof small_group, room, value, size);
+    return driver.clGetKernelWorkGroupInfo(kernel, device, query, room, value, size);
+}
+
+bool pose_refuses_launch(cl_kernel kernel, const size_t *group) {
+    if (!(layer_poses & POSE_SMALL_KERNELS)) return false;
+    cl_ulong bytes = 0;
+    driver.clGetKernelWorkGroupInfo(kernel, NULL, CL_KERNEL_LOCAL_MEM_SIZE, sizeof bytes, &bytes,
+                                    NULL);
+    return bytes > small_local_bytes || (group && *group > small_group);
 }

@@ -30,6 +30,7 @@ cl_int shadow_launch(cl_command_queue queue, cl_kernel kernel, cl_uint dimension
                      const size_t *offset, const size_t *size, const size_t *group, cl_uint count,
                      const cl_event *after, cl_event *event) {
     strict_launch(kernel);
+    if (pose_refuses_launch(kernel, group)) return CL_OUT_OF_RESOURCES;
     cl_event last = NULL;
     for (int i = 0; layer_poses & POSE_DEFINED_BUFFERS && i < KEPT_ARGUMENTS; i++) {
         void *argument = ledger_arguments(kernel)[i];

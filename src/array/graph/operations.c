@@ -43,10 +43,13 @@
 
 #define NO_REMAINDER(code) .detour = {LCL_WRONG_DOUBLE_REMAINDERS, LCL_FLOAT64, code}
 
-#define ANGULAR(name, series)                                                                      \
+/* One angle from 2^23 sends a whole vector another way, so those go apart from the rest. */
+#define ANGULAR(name)                                                                              \
     FUNCTION(name, 1, LCL_REAL, LCL_DEAR_COST, "$r = " name "($a);",                               \
              .detour = {LCL_WRONG_VECTOR_ANGLES, LCL_FLOAT32,                                      \
-                        "$T all = " name "($a); $r = fabs($a) < ($T)0x1p-6f ? " series " : all;"})
+                        "$I huge = fabs($a) >= ($T)0x1p23f ? ($I)-1 : ($I)0;"                      \
+                        "$r = " name "($a);"                                                       \
+                        "if (any(huge)) $r = huge ? $r : " name "(huge ? ($T)0 : $a);"})
 
 #define GAMMA(name, limit)                                                                         \
     FUNCTION(name, 1, LCL_REAL, LCL_DEAR_COST, "$r = " name "($a);",                               \
@@ -163,9 +166,9 @@ const struct lcl_operation lcl_operations[] = {
     MATH("expm1"),
     MATH("log1p"),
     MATH("logb"),
-    ANGULAR("sin", "$a * (1.0f - $a * $a * 0.16666667f)"),
-    ANGULAR("cos", "1.0f - $a * $a * 0.5f"),
-    ANGULAR("tan", "$a * (1.0f + $a * $a * 0.33333334f)"),
+    ANGULAR("sin"),
+    ANGULAR("cos"),
+    ANGULAR("tan"),
     MATH("asin"),
     MATH("acos"),
     MATH("sinh"),

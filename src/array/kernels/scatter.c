@@ -92,7 +92,9 @@ static void merge(struct scatter *scatter, struct lcl_block *sums, size_t pitch,
     enum { MERGE_GROUP = 64 };
     struct lcl_launcher *launcher = scatter->launcher;
     size_t size = scatter->rows * scatter->inner;
-    size_t group = LCL_MIN(launcher->route.queue->device->max_group_size, MERGE_GROUP);
+    size_t most = launcher->tuning.gpu ? launcher->tuning.group
+                                       : launcher->route.queue->device->max_group_size;
+    size_t group = LCL_MIN(most, MERGE_GROUP);
     LCL_LAUNCH_PLAIN(launcher, "merge", lcl_divide_up(size, group), group,
                      LCL_IN_OUT(scatter->target.block), LCL_INDEX(scatter->target.layout.offset),
                      LCL_INDEX(size), LCL_IN(sums), LCL_INDEX(pitch), LCL_INDEX(copies));

@@ -3,10 +3,8 @@
  * rounds, so each piece has the same form, and what passes is the loop's variables. */
 #include "array/schedule/cut.h"
 
-#include <stdlib.h>
-
-/* A weight stands for both bytes of parameters and instructions. */
-enum { OPERATION_WEIGHT = 3, LOAD_WEIGHT = 2, BLOCK_WEIGHT = 8, PIECE_WEIGHT = 768 };
+/* What a piece may take of a kernel's instructions and parameters. The rest is for its results. */
+enum { PIECE_INSTRUCTIONS = LCL_MAX_INSTRUCTIONS * 3 / 4, PIECE_BYTES = 768 };
 
 static struct lcl_node *beneath_views(struct lcl_node *node) {
     while (node->kind == LCL_VIEW && !node->kept) node = node->inputs[0];
@@ -23,33 +21,37 @@ static void collect(lua_State *L, struct lcl_survey *survey, struct lcl_node *no
     }
 }
 
-static int by_age(const void *a, const void *b) {
-    uint64_t first = ((const struct lcl_surveyed *)a)->node->serial,
-             second = ((const struct lcl_surveyed *)b)->node->serial;
-    return (first > second) - (first < second);
-}
-
-/* Returns the weight of them all. */
-static size_t weigh(struct lcl_survey *survey) {
-    size_t total = 0;
+/* Finds each one's last use, and adds up the instructions and bytes of parameters so far. */
+static void weigh(struct lcl_survey *survey) {
+    size_t instructions = 0, bytes = 0;
     for (size_t i = 0; i < survey->count; i++) survey->entries[i].node->mark = (unsigned)i;
     for (size_t i = 0; i < survey->count; i++) {
         const struct lcl_node *node = survey->entries[i].node;
-        total += OPERATION_WEIGHT;
         for (unsigned j = 0; j < node->input_count; j++) {
             const struct lcl_node *input = beneath_views(node->inputs[j]);
             struct lcl_block *block = input->view.block;
-            if (input->visit == survey->visit)
+            if (input->visit == survey->visit) {
                 survey->entries[input->mark].last_use = i;
-            else if (input->kind == LCL_CONSTANT)
-                total += LCL_MAX(lcl_dtype_size(input->view.type), sizeof(cl_uint));
-            else
-                total += block && block->visit == survey->visit ? LOAD_WEIGHT : BLOCK_WEIGHT;
+            } else if (!block || block->visit != survey->visit) {
+                instructions++;
+                bytes += input->kind == LCL_CONSTANT
+                             ? LCL_MAX(lcl_dtype_size(input->view.type), sizeof(cl_uint))
+                             : sizeof(cl_mem) + sizeof(cl_int);
+            }
             if (block) block->visit = survey->visit;
         }
-        survey->entries[i].weight = total;
+        survey->entries[i].instructions = ++instructions;
+        survey->entries[i].bytes = bytes;
     }
-    return total;
+}
+
+/* Of the nodes from `first` to `last`, in pieces. */
+static double weight(const struct lcl_survey *survey, size_t first, size_t last) {
+    const struct lcl_surveyed *end = &survey->entries[last],
+                              *before =
+                                  first ? &survey->entries[first - 1] : &(struct lcl_surveyed){0};
+    return LCL_MAX((double)(end->instructions - before->instructions) / PIECE_INSTRUCTIONS,
+                   (double)(end->bytes - before->bytes) / PIECE_BYTES);
 }
 
 /* `crossing` becomes the bytes that pass a cut just after each. */
@@ -64,12 +66,11 @@ static void count_crossings(struct lcl_survey *survey) {
 }
 
 /* Returns the last node of the piece that starts at `first`. */
-static size_t best_end(const struct lcl_survey *survey, size_t first, size_t most) {
+static size_t best_end(const struct lcl_survey *survey, size_t first, double most) {
     const struct lcl_surveyed *entries = survey->entries;
-    size_t before = first ? entries[first - 1].weight : 0, best = first;
-    for (size_t i = first; i + 1 < survey->count && entries[i].weight - before <= most; i++)
-        if (entries[best].weight - before < most / 2 ||
-            entries[i].crossing <= entries[best].crossing)
+    size_t best = first;
+    for (size_t i = first; i + 1 < survey->count && weight(survey, first, i) <= most; i++)
+        if (weight(survey, first, best) < most / 2 || entries[i].crossing <= entries[best].crossing)
             best = i;
     return best;
 }
@@ -80,18 +81,20 @@ void lcl_cut(lua_State *L, struct lcl_survey *survey, struct lcl_node *const *ro
     lcl_survey_begin(survey, state);
     for (size_t i = 0; i < count; i++) collect(L, survey, roots[i], older_half);
     if (survey->count == 0) return;
-    qsort(survey->entries, survey->count, sizeof *survey->entries, by_age);
-    size_t total = weigh(survey), most = LCL_MIN(PIECE_WEIGHT, total / 2), kept = 0;
+    lcl_sort_survey(survey);
+    weigh(survey);
+    size_t last = survey->count - 1, kept = 0;
+    double total = weight(survey, 0, last), most = LCL_MIN(1, total / 2);
     for (size_t i = 0; i < count; i++)
         if (roots[i]->visit == survey->visit)
             survey->entries[roots[i]->mark].last_use = survey->count;
     count_crossings(survey);
 
-    for (size_t first = 0, done = 0; first + 1 < survey->count;) {
-        if (first && (older_half ? done + most > total / 2 : total - done <= most)) break;
+    for (size_t first = 0; first < last;) {
+        if (first && weight(survey, first, last) <= most + (older_half ? total / 2 : 0)) break;
         size_t end = best_end(survey, first, most);
         unsigned stage = (unsigned)++state->serial;
-        done = survey->entries[end].weight;
+
         for (; first <= end; first++) {
             struct lcl_node *node = survey->entries[first].node;
             if (survey->entries[first].last_use <= end) continue;

@@ -258,8 +258,9 @@ static unsigned plan_inline(struct lcl_fusion *f, struct lcl_node *node, unsigne
 
 static unsigned plan(struct lcl_fusion *f, struct lcl_node *node, unsigned index) {
     if (f->outcome != LCL_FUSED) return LCL_NONE;
-    return node->kept || lcl_has_paid_for_keeping(node, f->tuning) ? plan_kept(f, node, index)
-                                                                   : plan_inline(f, node, index);
+    return node->kept || (f->charges && lcl_has_paid_for_keeping(node, f->tuning))
+               ? plan_kept(f, node, index)
+               : plan_inline(f, node, index);
 }
 
 /* The index that counts the first `axes` of a domain in row-major order. */
@@ -416,6 +417,8 @@ enum lcl_outcome lcl_fuse(struct lcl_fusion *f, const struct lcl_task *task) {
     f->task = task;
     f->outcome = LCL_FUSED;
     f->shares[f->task_count] = 0;
+    f->charges = task->passed || !lcl_has_paid_for_keeping(
+                                     task->write ? task->write->value : task->node, f->tuning);
     if (task->write)
         fuse_write(f, task->write);
     else if (task->passed)

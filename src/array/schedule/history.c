@@ -1,10 +1,12 @@
 /* A formula is built when it is first seen, unless it is yet another arrangement of the same
- * operations on as many arrays: a family. Then it waits until running unfused has cost as much as
- * the build would. */
+ * operations on as many arrays: a family. Once a family has taken about as many builds as its
+ * operations would one by one, a new member waits until running unfused has cost as much as its
+ * build. */
 #include "array/schedule/history.h"
 
 enum {
     FEWEST_OPERATIONS = 6, /* fewer have too few arrangements to matter */
+    LONG_FORMULA = 32,     /* from which the number of arrays varies with the arrangement too */
     FREE_BUILDS = 3,
     BUILD_LAUNCHES = 50000, /* that take as long as a build */
     CPU_LAUNCH_ELEMENTS = 1 << 12,
@@ -32,9 +34,19 @@ static uint64_t identify(const struct lcl_instruction *instruction) {
     return instruction->snippet ? instruction->snippet->key[1] : lcl_instruction_code(instruction);
 }
 
+/* The kernel that would compute it alone. */
+static uint64_t identify_kernel(const struct lcl_step *step,
+                                const struct lcl_instruction *instruction) {
+    uint64_t digest = mix(identify(instruction), 1);
+    for (unsigned i = 0; i < instruction->input_count; i++)
+        digest = mix(digest, step->instructions[step->links[instruction->first_link + i]].opcode ==
+                                 LCL_NUMBER);
+    return digest;
+}
+
 bool lcl_is_worth_building(struct lcl_history *history, const struct lcl_step *step,
                            const struct lcl_tuning *tuning) {
-    unsigned operations = 0;
+    unsigned operations = 0, loads = 0;
     uint64_t formula = 0, vocabulary = 0;
     if (step->count.links < FEWEST_OPERATIONS) return true;
     LCL_EACH_IN(instruction, step, instructions) formula = FACTOR * formula + identify(instruction);
@@ -43,14 +55,18 @@ bool lcl_is_worth_building(struct lcl_history *history, const struct lcl_step *s
     if (history->accepted[slot(formula)] == formula) return true;
 
     LCL_EACH_IN(instruction, step, instructions) {
-        uint64_t identity = mix(identify(instruction), 1);
-        vocabulary |= (uint64_t)1 << (identity >> 58) | (uint64_t)1 << (identity & 63);
-        operations += instruction->opcode == LCL_COMPUTE;
+        loads += instruction->opcode == LCL_FETCH;
+        if (instruction->opcode != LCL_COMPUTE) continue;
+        operations++;
+        vocabulary |= (uint64_t)1 << (identify_kernel(step, instruction) >> 58);
     }
     if (operations < FEWEST_OPERATIONS) return true;
-    double *builds = amount_of(
-        history->families, mix(mix(vocabulary, step->count.accesses), step->domains[0].shape.rank));
-    if (*builds >= FREE_BUILDS) {
+    if (operations >= LONG_FORMULA) loads = 0;
+    double *builds =
+        amount_of(history->families, mix(mix(vocabulary, loads), step->domains[0].shape.rank));
+    bool is_covered = operations >= LONG_FORMULA && (vocabulary & ~history->unfused) == 0;
+    if (is_covered || *builds >= LCL_MAX(FREE_BUILDS, __builtin_popcountll(vocabulary) - 1)) {
+        history->unfused |= vocabulary;
         double *rent = amount_of(history->waiting, formula), paid = *rent;
         double size = (double)lcl_size_of(&step->domains[0].shape);
         *rent +=

@@ -1,5 +1,7 @@
 #include "array/schedule/keep.h"
 
+#include <stdlib.h>
+
 enum {
     LARGE_KERNEL = 1 << 16, /* in which a part that a broadcast repeats is worth its own launch */
     LAUNCH_ELEMENTS = 1 << 12, /* that take as long as a launch */
@@ -97,6 +99,39 @@ void lcl_choose_kept(struct lcl_survey *survey, const struct lcl_tuning *tuning)
                    node->kind == LCL_GATHER && j == 0 ? context + 2 * node->serial : context,
                    evaluations);
     }
+}
+
+static void add_paid(lua_State *L, struct lcl_survey *survey, const struct lcl_node *node,
+                     const struct lcl_tuning *tuning) {
+    for (unsigned i = 0; i < node->input_count; i++) {
+        struct lcl_node *input = node->inputs[i];
+        if (input->visit == survey->visit || input->kept) continue;
+        input->visit = survey->visit;
+        if (lcl_has_paid_for_keeping(input, tuning))
+            lcl_survey_add(L, survey, input);
+        else
+            add_paid(L, survey, input, tuning);
+    }
+}
+
+static int by_age(const void *a, const void *b) {
+    uint64_t first = ((const struct lcl_surveyed *)a)->node->serial,
+             second = ((const struct lcl_surveyed *)b)->node->serial;
+    return (first > second) - (first < second);
+}
+
+void lcl_sort_survey(struct lcl_survey *survey) {
+    if (survey->count) qsort(survey->entries, survey->count, sizeof *survey->entries, by_age);
+}
+
+void lcl_find_paid(lua_State *L, struct lcl_survey *survey, struct lcl_node *root,
+                   const struct lcl_tuning *tuning) {
+    lcl_survey_begin(survey, root->object.state);
+    if (lcl_has_paid_for_keeping(root, tuning))
+        lcl_survey_add(L, survey, root);
+    else
+        add_paid(L, survey, root, tuning);
+    lcl_sort_survey(survey);
 }
 
 void lcl_charge_rent(const struct lcl_step *step) {

@@ -11,7 +11,7 @@ struct lcl_survey {
         uint64_t context, last_context; /* digests of the ways in which it is indexed */
         double evaluations;
         bool several;
-        size_t last_use, weight; /* see cut.c */
+        size_t last_use, instructions, bytes; /* see cut.c */
         double crossing;
     } * entries;
     size_t count, capacity;
@@ -26,6 +26,9 @@ void lcl_survey_add(lua_State *L, struct lcl_survey *survey, struct lcl_node *no
 
 /* Adds all that is needed for `root` and is not stored, inputs first. */
 void lcl_survey_root(lua_State *L, struct lcl_survey *survey, struct lcl_node *root);
+
+/* Oldest first, which puts inputs before their users. */
+void lcl_sort_survey(struct lcl_survey *survey);
 
 /* Marks those that the kernels above them would compute too often. */
 void lcl_choose_kept(struct lcl_survey *survey, const struct lcl_tuning *tuning);
@@ -44,6 +47,10 @@ static inline bool lcl_has_paid_for_keeping(const struct lcl_node *node,
            node->spent >= LCL_KEEPING_COST * (double)lcl_node_size(node) &&
            lcl_has_room_for(node, tuning);
 }
+
+/* Leaves in `survey`, oldest first, the topmost nodes from `root` down that have. */
+void lcl_find_paid(lua_State *L, struct lcl_survey *survey, struct lcl_node *root,
+                   const struct lcl_tuning *tuning);
 
 /* Records the rent of all that the step computes without storing. */
 void lcl_charge_rent(const struct lcl_step *step);

@@ -102,6 +102,17 @@ const struct lcl_task *lcl_next_task(struct lcl_schedule *schedule) {
     return schedule->count ? &schedule->tasks[schedule->count - 1] : NULL;
 }
 
+static void add_surveyed(lua_State *L, struct lcl_schedule *schedule) {
+    const struct lcl_survey *survey = &schedule->scheduler->survey;
+    for (size_t i = survey->count; i-- > 0;) add_node(L, schedule, survey->entries[i].node);
+}
+
+/* All at once, so that they can share a kernel. */
+static void buy(lua_State *L, struct lcl_schedule *schedule, struct lcl_node *root) {
+    lcl_find_paid(L, &schedule->scheduler->survey, root, &schedule->tuning);
+    add_surveyed(L, schedule);
+}
+
 /* Makes the first `count` tasks smaller. A single operation that is too large has inputs with many
  * strides, so those are copied. */
 static void make_smaller(lua_State *L, struct lcl_schedule *schedule, size_t count) {
@@ -110,7 +121,7 @@ static void make_smaller(lua_State *L, struct lcl_schedule *schedule, size_t cou
     size_t before = schedule->count;
     for (size_t i = 0; i < count; i++) roots[i] = root_of(&schedule->tasks[before - 1 - i]);
     lcl_cut(L, survey, roots, count, false);
-    for (size_t i = survey->count; i-- > 0;) add_node(L, schedule, survey->entries[i].node);
+    add_surveyed(L, schedule);
     for (size_t i = 0; survey->count == 0 && i < count; i++) {
         for (unsigned j = 0; j < roots[i]->input_count; j++) {
             struct lcl_node *input = roots[i]->inputs[j];
@@ -188,7 +199,11 @@ static bool fuse_next(lua_State *L, struct lcl_schedule *schedule, struct lcl_fu
         for (size_t i = 0; i < count; i++) {
             enum lcl_outcome outcome = lcl_fuse(fusion, first - i);
             if (outcome == LCL_FUSED) continue;
-            if (outcome == LCL_NEEDS_NODE)
+            if (outcome == LCL_NEEDS_NODE &&
+                lcl_has_paid_for_keeping(fusion->needed, &schedule->tuning) &&
+                !fusion->needed->kept)
+                buy(L, schedule, root_of(first - i));
+            else if (outcome == LCL_NEEDS_NODE)
                 add_node(L, schedule, fusion->needed);
             else
                 make_smaller(L, schedule, count);
