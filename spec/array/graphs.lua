@@ -128,7 +128,7 @@ end
 function steps.take(a)
   if #a.x.shape == 0 then return end
   local rows, other = #a.x, random(2) == 1 and pick(pool) or fresh{random(5)}
-  if #other.x.shape + #a.x.shape > 4 or other.x.size * a.x.size > 8 * MOST_ELEMENTS then return end
+  if #other.x.shape + #a.x.shape > 4 or 1.0 * other.x.size * a.x.size > 8 * MOST_ELEMENTS then return end
   local at = pair(other.x:astype "long" % rows + 1, model.map, function(v) return v % rows + 1 end, other.m)
   return pair(a.x:take(at.x), model.take, a.m, at.m)
 end
@@ -141,6 +141,7 @@ function steps.reduce(a)
   local folded = pair(a.x[name](a.x, {axis = axis, keep = true}):astype "int", function()
     return model.reshape(model.map(wrap, model.reduce(a.m, model[name], axis)), shape)
   end)
+  if random(4) == 1 then assign(a, combine(a, folded)) end
   return random(2) == 1 and folded or combine(a, folded)
 end
 

@@ -54,8 +54,42 @@ end
 local function long_chains()
   local v = fresh()
   local x = ints{v, 0}
-  for _ = 1, 60 do x = x + 1 end
-  expect({v + 60, 60}, x:totable())
+  for _ = 1, 300 do x = x + x - x end
+  expect({v, 0}, x:totable())
+end
+
+local function stencils()
+  local v = fresh()
+  local x, y = ints{v, 2, 3, 4}, array.wrap(cl.buffer("int", 400))
+  local inner, few = x:slice{2, 3}, y:slice{1, 2}
+  local before = inner + few
+  inner:assign(x:slice{1, 2} + x:slice{3, 4})
+  few:assign(few + before)
+  expect({{v, v + 3, 6, 4}, {2, 3}, {2, 3}}, {x:totable(), few:totable(), before:totable()})
+end
+
+local function patches()
+  local v = fresh()
+  local x = array.full("int", 4096, v):eval()
+  local before = x + 1
+  x[1], x[2] = 0, 0
+  expect({v + 1, v + 1, v + 1}, before:slice{1, 3}:totable())
+end
+
+local function rows()
+  local v = fresh()
+  local x = ints{{v, 2}, {3, 4}}:pad{0, {0, 1}}
+  local lower, least = array.eval(x - x:sum{axis = 2, keep = true}, x:min(2))
+  expect({{{-2, -v, -v - 2}, {-4, -3, -7}}, {0, 0}}, {lower:totable(), least:totable()})
+end
+
+local function kept_parts()
+  local v = fresh()
+  local x = array.full("int", 4096, v):eval()
+  local part, row = x:slice{1, 2} + 1, x:slice{3, 4}
+  x:release()
+  cl.trim_memory()
+  expect({{v + 1, v + 1}, {v, v}}, {part:totable(), row:totable()})
 end
 
 local function own_code()
@@ -139,6 +173,10 @@ return {
   end},
   {"array reductions", simply(more_reductions), slow = true},
   {"array chains", simply(long_chains), slow = true},
+  {"array stencils", simply(stencils), slow = true},
+  {"array patches", simply(patches), slow = true},
+  {"array rows", simply(rows), slow = true},
+  {"array kept parts", simply(kept_parts), slow = true},
   {"array own code", simply(own_code), slow = true},
   {"array random numbers", simply(random_numbers), slow = true},
   {"array strided arguments", strided_arguments, slow = true},

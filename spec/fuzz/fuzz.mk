@@ -1,5 +1,6 @@
-# make fuzz  fuzzes the API and the parsers under ASan and UBSan. CALLS= sets the length and SEED=
-#            the first seed. It runs on Oclgrind, which builds fast and checks the array kernels,
+# make fuzz  fuzzes the API, the parsers and the scheduler under ASan and UBSan. CALLS= sets the
+#            length and SEED= the first seed.
+# It runs on Oclgrind, which builds fast and checks the array kernels,
 #            and then on the system's driver with few builds. ASAN_OPTIONS=detect_leaks=1 also finds
 #            leaks of host memory, where the system lets a process trace itself
 
@@ -38,6 +39,13 @@ run-fuzz:
 	$(call fuzz_with,OCL_ICD_VENDORS="$(FUZZ_FOLDER)",api.lua)
 	$(call fuzz_with,OCL_ICD_VENDORS="$(FUZZ_FOLDER)",parsers.lua)
 	$(call fuzz_with,,api.lua,builds=0)
+	@$(FUZZ_ENVIRONMENT) STUB_DEVICE="gpu 1024 64" \
+		LD_PRELOAD="$(shell $(CC) -print-file-name=libasan.so) $(abspath $(BUILD))/spec/stub_driver.so" \
+		$(RUN) spec/array/graphs.lua seed=$(SEED) rounds=$$(($(CALLS) / 100 + 1)) scale=50
+	@OCL_ICD_VENDORS="$(FUZZ_FOLDER)" OCLGRIND_DATA_RACES=1 $(FUZZ_ENVIRONMENT) \
+		$(RUN) spec/array/graphs.lua seed=$(SEED) rounds=$$(($(CALLS) / 2000 + 1)) 2> "$(FUZZ_FOLDER)/log" || \
+		{ tail -n 80 "$(FUZZ_FOLDER)/log"; exit 1; }
+	@! grep -m 5 -B 3 -A 6 'Kernel: ' "$(FUZZ_FOLDER)/log"
 
 spec-modules: $(BUILD)/spec/forger.so
 

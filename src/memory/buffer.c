@@ -88,6 +88,7 @@ static void push_address(lua_State *L, void *self) {
 
 static void *handle(lua_State *L, void *self, bool expose) {
     struct lcl_span *buffer = self;
+    if (expose) lcl_queue_deferred_writes(L);
     struct lcl_block *block = buffer->root->block;
     if (!expose && buffer->root != buffer) return buffer->exposed ? buffer->exposed->handle : NULL;
     if (!block) return NULL;

@@ -53,6 +53,7 @@ void lcl_span_check(lua_State *L, void *self, const char *what) {
 }
 
 struct lcl_place lcl_span_place(lua_State *L, struct lcl_span *span) {
+    lcl_queue_deferred_writes(L);
     lcl_span_check(L, span, "memory");
     if (span->root->mapping) lcl_pin(L, span->root->mapping);
     return (struct lcl_place){lcl_pin(L, span->root->block), span->offset, span->size,

@@ -19,8 +19,8 @@ struct lcl_deferral {
                      size_t end, bool leaving);
 };
 
-/* Assignments to arrays wait, to share a kernel with the next ones. Whatever queues other work, or
- * waits for what is queued, calls this first. */
+/* Assignments to arrays wait, to share a kernel with the next ones. Whatever queues other work,
+ * waits for what is queued or takes a buffer's memory calls this first. */
 static inline void lcl_queue_deferred_writes(lua_State *L) {
     const struct lcl_deferral *deferral = lcl_state(L)->deferral;
     if (deferral && deferral->has_writes) deferral->queue_writes(L);

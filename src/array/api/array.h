@@ -19,7 +19,7 @@ struct lcl_array {
     struct lcl_span *memory; /* afterwards: a root, whose block may be swapped */
     struct lcl_write *write; /* into part of that, which may not be queued yet */
     bool waiting;            /* among the assignments that are to be queued together */
-    bool exposed;            /* as a buffer, by which it may be read at any time */
+    bool exposed;            /* its memory is a buffer's too, and so other bases' perhaps */
     struct lcl_bounds bounds;
     uint64_t bounded; /* the block's `written` for which the bounds hold */
     uint64_t used;    /* when it was last read, by the clock in base.h */

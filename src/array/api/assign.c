@@ -8,13 +8,11 @@
 
 /* An assignment waits, to share a kernel with those that follow. A second one to the same base
  * starts the next round of a loop, so each round makes the same kernels. */
-static void make_room_to_wait(lua_State *L, const struct lcl_array *base,
-                              const struct lcl_queue *queue) {
-    struct lcl_arrays *arrays = lcl_arrays(base);
-    while (arrays->waiting.count &&
-           (base->waiting || arrays->queue != queue || arrays->waiting.count == LCL_MAX_TASKS))
-        lcl_queue_waiting(L);
-    lcl_list_reserve(L, &arrays->waiting, 1);
+static bool may_wait(const struct lcl_array *base, const struct lcl_queue *queue) {
+    const struct lcl_arrays *arrays = lcl_arrays(base);
+    return arrays->waiting.count == 0 ||
+           (arrays->queue == queue && arrays->waiting.count < LCL_MAX_TASKS && !base->waiting &&
+            !lcl_alias_is_waiting(base));
 }
 
 static void start_waiting(lua_State *L, struct lcl_array *base, struct lcl_queue *queue) {
@@ -37,7 +35,8 @@ static int write_value(lua_State *L, struct lcl_array *array, struct lcl_view pa
     struct lcl_node *node = lcl_check_value(L, index, "value", array->context, array->view.type);
     bool computes = node->input_count > 0;
     node = lcl_expand(L, node, &part.shape);
-    make_room_to_wait(L, base, queue);
+    while (!may_wait(base, queue)) lcl_queue_waiting(L);
+    lcl_list_reserve(L, &lcl_arrays(base)->waiting, LCL_MAX_TASKS);
     if (is_whole_base(base, &part) && (computes || base->node)) { /* its old value is not needed */
         LCL_SET(base->node, node);
         LCL_SET(base->write, NULL);
@@ -45,11 +44,12 @@ static int write_value(lua_State *L, struct lcl_array *array, struct lcl_view pa
         start_waiting(L, base, queue);
         return 0;
     }
-    bool waits = computes && !base->exposed;
-    if (!waits) lcl_queue_waiting(L);
     part.block = lcl_array_view(L, array, queue).block;
     lcl_arrays(base)->clock += lcl_view_bytes(&part);
-    if (!waits || base->waiting || lcl_arrays(base)->waiting.count == LCL_MAX_TASKS) {
+    /* Storing the base may have run a finalizer that took the room. */
+    if (!computes || !lcl_is_private(part.block) || !may_wait(base, queue)) {
+        lcl_queue_waiting(L);
+        part.block = lcl_array_view(L, array, queue).block;
         lcl_store(L, &(struct lcl_route){.queue = queue}, base->memory, &part, node);
         return 0;
     }

@@ -31,6 +31,9 @@ void lcl_schedule_base(lua_State *L, struct lcl_schedule *schedule, struct lcl_a
 void lcl_store_bases(lua_State *L, struct lcl_queue *queue, void *const *bases, size_t count,
                      bool frugal);
 
+/* Whether a waiting assignment is to another base over the same buffer. */
+bool lcl_alias_is_waiting(const struct lcl_array *base);
+
 /* Queues the assignments that are waiting. */
 void lcl_queue_waiting(lua_State *L);
 

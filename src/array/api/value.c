@@ -17,7 +17,7 @@ static struct lcl_block *stored_block(lua_State *L, const struct lcl_array *arra
 
 struct lcl_view lcl_array_view(lua_State *L, struct lcl_array *array, struct lcl_queue *queue) {
     struct lcl_array *base = array->base;
-    if (base->waiting) lcl_queue_waiting(L);
+    if (base->waiting || lcl_alias_is_waiting(base)) lcl_queue_waiting(L);
     if (base->node || base->write) lcl_store_bases(L, queue, (void *[]){base}, 1, false);
     struct lcl_view view = array->view;
     view.block = lcl_pin(L, stored_block(L, array));
@@ -33,6 +33,7 @@ static bool has_part(struct lcl_array *array) {
 struct lcl_node *lcl_array_node(lua_State *L, struct lcl_array *array) {
     struct lcl_array *base = array->base;
     base->used = lcl_arrays(base)->clock;
+    if (base->exposed && lcl_alias_is_waiting(base)) lcl_queue_waiting(L);
     if (base->write || (base->node && base->node->unclaimed)) lcl_base_is_behind(L, base);
     if (has_part(array)) return lcl_pin(L, array->part);
     if (base->node) return lcl_reindex(L, base->node, &array->view.shape, &array->view.layout);

@@ -50,7 +50,9 @@ static unsigned choose_order(const struct lcl_shape *shape, const ptrdiff_t *str
     for (unsigned i = 0; i < shape->rank; i++) {
         if (reduction->axes >> i & 1) continue;
         order[kept++] = i;
-        if (labs(stride[i]) > shortest && shape->length[i] > 1) first = kept;
+        if (shape->length[i] > 1 ? labs(stride[i]) > shortest
+                                 : first + 1 == kept && reduction->axes >> i)
+            first = kept;
     }
     if (shortest == PTRDIFF_MAX) first = kept;
     for (unsigned i = kept; i-- > first;) order[i + count] = order[i];

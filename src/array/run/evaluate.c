@@ -17,6 +17,10 @@ struct run {
     bool finished;
 };
 
+static bool is_transfer(const struct lcl_step *step) {
+    return step->kind == LCL_FILL || step->kind == LCL_COPY;
+}
+
 static bool saves(const struct lcl_step *step, const struct lcl_write *write) {
     LCL_EACH_IN(result, step, results)
         if (result->role == LCL_SAVED && result->write == write) return true;
@@ -31,7 +35,7 @@ static void provide_memory(lua_State *L, struct lcl_queue *queue, struct lcl_ste
             buffer->block = lcl_pooled_block(L, queue, buffer->size * lcl_dtype_size(buffer->type));
     }
     LCL_EACH_IN(result, step, results) {
-        if (step->kind == LCL_MAP && result->role == LCL_WRITTEN &&
+        if (!is_transfer(step) && result->role == LCL_WRITTEN &&
             step->buffers[result->buffer].role == LCL_IN_PLACE)
             lcl_preserve_view(L, queue, &result->write->target, saves(step, result->write));
     }
@@ -89,13 +93,13 @@ static void finish_write(struct lcl_write *write, struct lcl_block *block) {
         block->owned = write->memory->block != NULL;
     }
     block->written = write->serial;
+    write->value->unfused = false;
     if (write->forwarded && write->value->kind != LCL_LOAD)
         lcl_become_load(write->value, &write->target);
     LCL_SET(write->value, NULL);
 }
 
-/* Nothing may fail between a write's launch and its record, so the reductions, which have no writes
- * beside them, are alone in allocating here. */
+/* The reductions come last, as they alone may fail, and a write must not be repeated. */
 static void record_results(lua_State *L, const struct lcl_step *step) {
     LCL_EACH_IN(result, step, results) {
         if (result->role != LCL_SAVED) continue;
@@ -107,9 +111,10 @@ static void record_results(lua_State *L, const struct lcl_step *step) {
     LCL_EACH_IN(result, step, results) {
         struct lcl_block *block = step->buffers[result->buffer].block;
         if (result->role == LCL_STORED) keep(result->node, block, &result->node->view.shape);
-        if (result->role == LCL_REDUCED) keep_reduced(L, step, result);
         if (result->role == LCL_WRITTEN) finish_write(result->write, block);
     }
+    LCL_EACH_IN(result, step, results)
+        if (result->role == LCL_REDUCED) keep_reduced(L, step, result);
 }
 
 static void run_algorithm(lua_State *L, struct run *run, const struct lcl_tuning *tuning,
@@ -150,9 +155,8 @@ static void run_step(lua_State *L, void *data) {
         return;
     default:
         provide_memory(L, plain.queue, &step);
-        run->event = step.kind == LCL_FILL || step.kind == LCL_COPY
-                         ? transfer(L, route, &step)
-                         : lcl_launch_step(L, route, tuning, &step);
+        run->event = is_transfer(&step) ? transfer(L, route, &step)
+                                        : lcl_launch_step(L, route, tuning, &step);
         record_results(L, &step);
     }
 }

@@ -241,7 +241,9 @@ static unsigned plan_kept(struct lcl_fusion *f, struct lcl_node *node, unsigned 
 
 static unsigned plan_inline(struct lcl_fusion *f, struct lcl_node *node, unsigned index) {
     switch (node->kind) {
-    case LCL_LOAD: return fetch(f, &node->view, through(f, index, &node->view));
+    case LCL_LOAD:
+        f->step->follows_unfused |= node->unfused;
+        return fetch(f, &node->view, through(f, index, &node->view));
     case LCL_POSITION: return fetch(f, NULL, index);
     case LCL_OPERATION: return plan_operation(f, node, index);
     case LCL_VIEW:
@@ -369,18 +371,25 @@ static void fuse_reduction(struct lcl_fusion *f, struct lcl_node *node) {
     step->fold_count++;
 }
 
+/* No phase may follow that of a write, since it would read the new contents. Writes are the last
+ * tasks, so none is added after it. */
 static void fuse_write(struct lcl_fusion *f, struct lcl_write *write) {
     const struct lcl_view *target = &write->target;
-    if (f->step->fold_count) fail(f, LCL_APART);
     unsigned identity = enter_domain(f, &target->shape);
     if (f->outcome != LCL_FUSED) return;
     unsigned value = (write->value->kept ? plan_kept : plan_inline)(f, write->value, identity);
+    unsigned phase = phase_of(f, value);
+    LCL_EACH_IN(other, f->step, results) {
+        bool is_later = other->phase > phase && other->phase != LCL_ROW_PHASE;
+        if (is_later || phase >= LCL_MAX_PHASES || (other->write && other->phase != phase))
+            fail(f, LCL_APART);
+    }
     unsigned buffer =
         lcl_add_buffer(f, (struct lcl_buffer){LCL_IN_PLACE, target->block, .type = target->type});
-    lcl_add_result(
-        f, (struct lcl_result){
-               LCL_WRITTEN, .write = write, .value = value, .index = identity, .buffer = buffer,
-               .access = lcl_add_access(f, buffer, through(f, identity, target), target)});
+    unsigned access = lcl_add_access(f, buffer, through(f, identity, target), target);
+    lcl_add_result(f, (struct lcl_result){LCL_WRITTEN, .write = write, .value = value,
+                                          .index = identity, .phase = phase, .buffer = buffer,
+                                          .access = access});
 }
 
 static void fuse_passed(struct lcl_fusion *f, struct lcl_node *node) {

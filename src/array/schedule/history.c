@@ -1,7 +1,7 @@
 /* A formula is built when it is first seen, unless it is yet another arrangement of the same
  * operations on as many arrays: a family. Once a family has taken about as many builds as its
  * operations would one by one, a new member waits until running unfused has cost as much as its
- * build. */
+ * build. So does one that goes on from the results of such a run. */
 #include "array/schedule/history.h"
 
 enum {
@@ -48,7 +48,8 @@ bool lcl_is_worth_building(struct lcl_history *history, const struct lcl_step *s
                            const struct lcl_tuning *tuning) {
     unsigned operations = 0, loads = 0;
     uint64_t formula = 0, vocabulary = 0;
-    if (step->count.links < FEWEST_OPERATIONS) return true;
+    unsigned fewest = step->follows_unfused ? 2 : FEWEST_OPERATIONS;
+    if (step->count.links < fewest) return true;
     LCL_EACH_IN(instruction, step, instructions) formula = FACTOR * formula + identify(instruction);
     LCL_EACH_IN(link, step, links) formula = FACTOR * formula + *link;
     formula = mix(formula, 0);
@@ -60,13 +61,12 @@ bool lcl_is_worth_building(struct lcl_history *history, const struct lcl_step *s
         operations++;
         vocabulary |= (uint64_t)1 << (identify_kernel(step, instruction) >> 58);
     }
-    if (operations < FEWEST_OPERATIONS) return true;
+    if (operations < fewest) return true;
     if (operations >= LONG_FORMULA) loads = 0;
     double *builds =
         amount_of(history->families, mix(mix(vocabulary, loads), step->domains[0].shape.rank));
-    bool is_covered = operations >= LONG_FORMULA && (vocabulary & ~history->unfused) == 0;
-    if (is_covered || *builds >= LCL_MAX(FREE_BUILDS, __builtin_popcountll(vocabulary) - 1)) {
-        history->unfused |= vocabulary;
+    if (step->follows_unfused ||
+        *builds >= LCL_MAX(FREE_BUILDS, __builtin_popcountll(vocabulary) - 1)) {
         double *rent = amount_of(history->waiting, formula), paid = *rent;
         double size = (double)lcl_size_of(&step->domains[0].shape);
         *rent +=

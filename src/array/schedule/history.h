@@ -8,7 +8,7 @@ enum { LCL_HISTORY_BITS = 10 };
 
 /* By digest. An entry that is lost to a collision costs at most a build, or some unfused runs. */
 struct lcl_history {
-    uint64_t unfused; /* a bit for each kind of operation that has run alone */
+
     uint64_t accepted[1 << LCL_HISTORY_BITS];
     struct lcl_tally {
         uint64_t digest;

@@ -151,6 +151,7 @@ static bool split(lua_State *L, struct lcl_schedule *schedule, const struct lcl_
             !lcl_has_room_for(node, &schedule->tuning))
             continue;
         changed |= !node->kept;
+        node->unfused = true;
         node->stage = (unsigned)++schedule->object.state->serial;
         add_node(L, schedule, node);
     }
@@ -161,6 +162,7 @@ static bool may_join(const struct lcl_task *first, const struct lcl_task *other)
     const struct lcl_node *root = root_of(other);
     if (other->passed || is_done(other) || root->kind == LCL_SNAPSHOT || lcl_node_size(root) == 0)
         return false;
+    if (first->write && !other->write) return false;
     return (first->write ? 0 : first->node->stage) == (other->write ? 0 : root->stage);
 }
 

@@ -37,6 +37,13 @@ struct lcl_write {
     bool forwarded; /* other values read `value` in place of the target */
 };
 
+/* Whether only this library knows the block, as bytes that may be written later or lie elsewhere.
+ */
+static inline bool lcl_is_private(const struct lcl_block *block) {
+    return block->storage.supply == LCL_DRIVER && !block->shared && !block->loan &&
+           lcl_link_empty(&block->maps);
+}
+
 /* A flat position, from the coordinates of a domain and from computed positions. */
 struct lcl_index {
     unsigned domain, term_count;
@@ -145,6 +152,7 @@ struct lcl_step {
         LCL_PRESERVE, /* the one result's write would overwrite what it reads */
     } kind;
     bool wide, in_place;
+    bool follows_unfused; /* it reads the result of a formula that was not worth building */
     unsigned phase_count, fold_count;
     struct lcl_step_counts {
         unsigned domains, indices, buffers, accesses, instructions, links, results, longs, words,

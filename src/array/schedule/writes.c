@@ -9,11 +9,10 @@
 
 #define SMALL_BLOCK (64 * LCL_KIB)
 
-/* Whether only this library knows the block, as bytes that may as well be elsewhere. */
 static bool may_swap(const struct lcl_write *write) {
     const struct lcl_block *block = write->target.block;
-    return write->memory && block->storage.supply == LCL_DRIVER && !block->shared && !block->loan &&
-           lcl_link_empty(&block->maps) && block->size % lcl_dtype_size(write->target.type) == 0;
+    return write->memory && lcl_is_private(block) &&
+           block->size % lcl_dtype_size(write->target.type) == 0;
 }
 
 /* The target as a box in a grid that is the whole block. */
@@ -77,8 +76,8 @@ static bool add_saved(struct lcl_fusion *f, const struct lcl_result *written, un
                                                             .size = lcl_size_of(&target->shape)});
     unsigned access = lcl_add_access(f, buffer, written->index, NULL);
     lcl_add_result(f, (struct lcl_result){LCL_SAVED, .write = written->write, .value = value,
-                                          .index = written->index, .buffer = buffer,
-                                          .access = access});
+                                          .index = written->index, .phase = written->phase,
+                                          .buffer = buffer, .access = access});
     return access != LCL_NONE;
 }
 
@@ -114,8 +113,9 @@ static bool place(struct lcl_fusion *f, struct lcl_result *result) {
     const bool wide = step->wide;
     if (may_swap(result->write) &&
         (bytes == block->size ||
-         (cheap && confirm(f, add_border(f, result, own->begin / lcl_dtype_size(target->type)),
-                           &before, wide)))) {
+         (cheap && !step->fold_count &&
+          confirm(f, add_border(f, result, own->begin / lcl_dtype_size(target->type)), &before,
+                  wide)))) {
         if (!lcl_link_empty(&block->watchers))
             step->buffers[result->buffer].role = LCL_SWAPPED;
         else if (result->old != LCL_NONE)
