@@ -49,22 +49,14 @@ static int unmap(lua_State *L) {
     return 0;
 }
 
-/* Nobody hears of a failed unmap, so it is recorded as a failed write, which reads will report. */
-static void record_loss(const struct mapping *mapping) {
-    struct lcl_usage *usage = &mapping->device->storage.usage;
-    if (usage->count == usage->capacity) return;
-    lcl_fence_retire(mapping->loss, CL_MAP_FAILURE);
-    lcl_usage_record(
-        &(struct lcl_touch){usage, mapping->range.begin, mapping->range.end, LCL_WRITE, NULL},
-        mapping->loss);
-}
-
 static void destroy(void *self) {
     struct mapping *mapping = self;
     lcl_link_remove(&mapping->range.link);
     if (mapping->host && mapping->host->storage.pointer)
         lcl_run_quietly(mapping->object.state, unmap, mapping);
-    if (mapping->loss) record_loss(mapping);
+    if (mapping->loss) /* nobody hears of a failed unmap, but reads will report it */
+        lcl_usage_fail(&mapping->device->storage.usage, mapping->range.begin, mapping->range.end,
+                       mapping->loss, CL_MAP_FAILURE);
     lcl_unref(mapping->loss);
     lcl_unref(mapping->host);
     lcl_unref(mapping->device);

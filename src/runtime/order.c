@@ -17,11 +17,11 @@ static bool conflicts(const struct lcl_touch *touch, const struct lcl_access *ac
 
 bool lcl_must_follow(lua_State *L, const struct lcl_touch *touch, const struct lcl_access *access) {
     if (!conflicts(touch, access)) return false;
-    if (!access->fence->done) return true;
+    /* One that is behind a failed command has failed before it is done. */
     if (access->fence->failure && access->writes &&
         (touch->mode & (LCL_READ | LCL_PERHAPS)) == LCL_READ)
         lcl_fence_report(L, access->fence, "a command that was to write this memory failed");
-    return false;
+    return !access->fence->done;
 }
 
 void lcl_usage_reserve(lua_State *L, struct lcl_usage *usage, size_t extra) {
@@ -75,6 +75,13 @@ void lcl_usage_record(const struct lcl_touch *touch, struct lcl_fence *fence) {
     }
     usage->accesses[kept] = merged;
     usage->count = kept + 1;
+}
+
+void lcl_usage_fail(struct lcl_usage *usage, size_t begin, size_t end, struct lcl_fence *fence,
+                    cl_int failure) {
+    if (usage->count == usage->capacity) return;
+    lcl_fence_retire(fence, failure);
+    lcl_usage_record(&(struct lcl_touch){usage, begin, end, LCL_WRITE, NULL}, fence);
 }
 
 /* `overwritten`, if not NULL, is a range whose failed writes no longer matter. */

@@ -43,6 +43,11 @@ bool lcl_must_follow(lua_State *L, const struct lcl_touch *touch, const struct l
 void lcl_usage_reserve(lua_State *L, struct lcl_usage *usage, size_t extra);
 void lcl_usage_record(const struct lcl_touch *touch, struct lcl_fence *fence);
 
+/* Records a write that will never happen, which reads then report. `fence` is a new one. It takes
+ * the spare place, if nothing was reserved. */
+void lcl_usage_fail(struct lcl_usage *usage, size_t begin, size_t end, struct lcl_fence *fence,
+                    cl_int failure);
+
 /* Waits until the host may touch these bytes itself. */
 void lcl_usage_wait(lua_State *L, const struct lcl_touch *touch);
 
