@@ -58,14 +58,18 @@ local function long_chains()
   expect({v, 0}, x:totable())
 end
 
+-- After a failure each assignment is queued by itself, so those kernels must be built already too.
 local function stencils()
-  local v = fresh()
-  local x, y = ints{v, 2, 3, 4}, array.wrap(cl.buffer("int", 400))
-  local inner, few = x:slice{2, 3}, y:slice{1, 2}
-  local before = inner + few
-  inner:assign(x:slice{1, 2} + x:slice{3, 4})
-  few:assign(few + before)
-  expect({{v, v + 3, 6, 4}, {2, 3}, {2, 3}}, {x:totable(), few:totable(), before:totable()})
+  for _, between in ipairs{fresh, cl.flush} do
+    local v = fresh()
+    local x, y = ints{v, 2, 3, 4}, array.wrap(cl.buffer("int", 400))
+    local inner, few = x:slice{2, 3}, y:slice{1, 2}
+    local before = inner + few
+    inner:assign(x:slice{1, 2} + x:slice{3, 4})
+    between()
+    few:assign(few + before)
+    expect({{v, v + 3, 6, 4}, {2, 3}, {2, 3}}, {x:totable(), few:totable(), before:totable()})
+  end
 end
 
 local function patches()

@@ -1,8 +1,8 @@
 # make fuzz  fuzzes the API, the parsers and the scheduler under ASan and UBSan. CALLS= sets the
-#            length and SEED= the first seed.
-# It runs on Oclgrind, which builds fast and checks the array kernels,
-#            and then on the system's driver with few builds. ASAN_OPTIONS=detect_leaks=1 also finds
-#            leaks of host memory, where the system lets a process trace itself
+#            length and SEED= the first seed. It runs on Oclgrind, which builds fast and checks the
+#            array kernels, on the system's driver with few builds, and on a stub.
+#            ASAN_OPTIONS=detect_leaks=1 also finds leaks of host memory, where the system lets a
+#            process trace itself
 
 CALLS ?= 10000
 SEED ?= 1

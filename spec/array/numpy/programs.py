@@ -199,6 +199,16 @@ class Writer:
             )
         self.arrays.append(view)
 
+    def pad(self):
+        term = self.recent()
+        if term.value.ndim == 0 or not 0 < term.value.size < 5000:
+            return
+        widths = [[self.random.choice([0, 1, 5]) for _ in "ab"] for _ in term.value.shape]
+        mode = self.random.choice(["constant", "edge", "wrap", "reflect"])
+        code = f"{term.code}:pad({literal(widths)}, {{mode = {literal(mode)}}})"
+        value = np.array(np.pad(term.value, widths, mode), order="C")
+        self.arrays.append(self.program.let(code, value))
+
     def assign(self):
         whole = target = self.random.choice(self.arrays)
         source = self.partner(target.value.shape)
@@ -237,6 +247,10 @@ class Writer:
         axis = self.random.choice([None, *range(-term.value.ndim, term.value.ndim)])
         keep = self.chance(0.2)
         position = literal(axis if axis is None or axis < 0 else axis + 1)
+        if term.value.ndim > 1 and not name.startswith("arg") and self.chance(0.3):
+            axis = tuple(self.random.sample(range(term.value.ndim), 2))
+            position = literal([each + 1 for each in axis])
+
         code = f"{term.code}:{name}{{axis = {position}, keep = {literal(keep)}}}"
         try:
             value, slack = reduction(name, term.value, axis=axis, keepdims=keep)
@@ -278,7 +292,7 @@ def random_program(seed, largest):
     writer = Writer(seed, largest)
     writer.arrays.append(writer.operand(writer.shape))
     steps = 14 * [writer.apply] + 4 * [writer.reduce, writer.view, writer.assign]
-    steps += 2 * [writer.astype, writer.disturb] + [writer.chain, writer.progression]
+    steps += 2 * [writer.astype, writer.disturb] + [writer.chain, writer.progression, writer.pad]
     for _ in range(writer.random.randint(2, 12)):
         writer.random.choice(steps)()
     writer.reduce()

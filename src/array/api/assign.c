@@ -37,7 +37,8 @@ static int write_value(lua_State *L, struct lcl_array *array, struct lcl_view pa
     node = lcl_expand(L, node, &part.shape);
     while (!may_wait(base, queue)) lcl_queue_waiting(L);
     lcl_list_reserve(L, &lcl_arrays(base)->waiting, LCL_MAX_TASKS);
-    if (is_whole_base(base, &part) && (computes || base->node)) { /* its old value is not needed */
+    if (is_whole_base(base, &part) &&
+        (computes || base->node || base->write)) { /* its old value is not needed */
         LCL_SET(base->node, node);
         LCL_SET(base->write, NULL);
         LCL_SET(base->memory, NULL);

@@ -1,5 +1,7 @@
 #include "array/api/base.h"
 
+#include "base/attempt.h"
+
 void lcl_adopt_memory(lua_State *L, struct lcl_array *base, const struct lcl_view *view,
                       struct lcl_bounds bounds) {
     LCL_SET(base->memory,
@@ -72,8 +74,37 @@ static void stop_waiting(struct lcl_arrays *arrays) {
     if (kept == 0) LCL_SET(arrays->queue, NULL);
 }
 
-/* If this fails, each base still has its assignment, and tries again when it is used. One whose
- * memory can be read as a buffer stays in the list until it succeeds. */
+struct batch {
+    struct lcl_queue *queue;
+    void *const *bases;
+    size_t count;
+};
+
+static void store_batch(lua_State *L, void *data) {
+    const struct batch *batch = data;
+    lcl_store_bases(L, batch->queue, batch->bases, batch->count, false);
+}
+
+/* Its buffer's methods would not try again, so they are told that the bytes are missing. */
+static void drop_write(lua_State *L, struct lcl_array *base, cl_int failure) {
+    struct lcl_block *block = base->memory->block;
+    size_t begin, end;
+    lcl_view_extent(&base->write->target, &begin, &end);
+    lcl_usage_reserve(L, &block->storage.usage, 1);
+    lcl_usage_fail(&block->storage.usage, begin, end, lcl_fence_new(L, block->context), failure);
+    LCL_SET(base->write, NULL);
+}
+
+/* The running call did not ask for this work, so the driver's refusal counts as a failed command
+ * of the queue. The base keeps its assignment, and tries again when it is used. */
+static void store_alone(lua_State *L, struct lcl_queue *queue, struct lcl_array *base) {
+    if (lcl_attempt(L, store_batch, &(struct batch){queue, (void *[]){base}, 1})) return;
+    if (has_to_wait_on(base))
+        drop_write(L, base, lua_istable(L, -1) ? lcl_caught_code(L) : CL_OUT_OF_RESOURCES);
+    queue->failure = lcl_caught_code(L);
+    lua_pop(L, 1);
+}
+
 void lcl_queue_waiting(lua_State *L) {
     struct lcl_state *state = lcl_state(L);
     struct lcl_arrays *arrays = (struct lcl_arrays *)state->deferral;
@@ -83,6 +114,8 @@ void lcl_queue_waiting(lua_State *L) {
         struct lcl_queue *queue = lcl_pin(L, arrays->queue);
         for (size_t i = 0; i < count; i++) bases[i] = lcl_pin(L, arrays->waiting.items[i]);
         stop_waiting(arrays);
-        lcl_store_bases(L, queue, bases, count, false);
+        if (lcl_attempt(L, store_batch, &(struct batch){queue, bases, count})) continue;
+        lua_pop(L, 1);
+        for (size_t i = 0; i < count; i++) store_alone(L, queue, bases[i]);
     }
 }
