@@ -129,6 +129,10 @@ local function add_arrays(add, gpu)
   local side = math.tointeger(math.sqrt(large))
   for _, n in ipairs(lengths) do add("arrays", {n = n}, NINE) end
   add("shapes", {n = large}, {{"assign", "`x:assign(x + dt * v)`", passes = 3}})
+  add("shapes", {n = large, width = side, matrix = true}, {
+    {"pad", "`m:pad(1, {mode = \"wrap\"})`", passes = 2},
+    {"extremes", "`array.eval(m:min(1), m:max(1))`", passes = 1},
+  })
   for _, shape in ipairs{{"shapes", side}, {"untuned", 3}, {"untuned", large // 4 + 1}} do
     local suite, width = table.unpack(shape)
     local rows = (large + width // 2) // width
@@ -177,6 +181,7 @@ local function add_arrays(add, gpu)
     {"black_scholes", "call prices", passes = 4, n = large // 4, matrix = false},
     {"kmeans", "16 clusters, 4 steps", n = 8 << (gpu and 19 or 17), width = 8, numpy = true},
     {"heat", "10 steps of a 5-point stencil", passes = 20, n = large // 4, width = side // 2},
+    {"softmax", "of each row", passes = 2, width = 1000, n = large // 4000 * 1000},
     {"normalise", "`(m - m:mean(1)) / m:std(1)`", passes = 3, width = 1024},
   })
   add("startup", {n = 0}, {{"require", "a process that only loads the library", fresh = "load"}})

@@ -55,6 +55,14 @@ function workloads.heat(job)
   end
 end
 
+function workloads.softmax(job)
+  local m, rows = job.matrix(1), {axis = 2, keep = true}
+  return function()
+    local e = (m - m:max(rows)):exp()
+    return (e / e:sum(rows)):eval()
+  end
+end
+
 function workloads.normalise(job)
   local m = job.matrix(1)
   return function() return ((m - m:mean(1)) / m:std(1)):eval() end
