@@ -151,7 +151,7 @@ describe("indices whose bounds are not known", function()
 
   it("include those that may have wrapped, or be 0", function()
     local x = array.zeros("int", 300)
-    support.raises(function() x:take(array.new("uchar", {255}) + 1) end, "indices", 0)
+    support.raises(function() x:take(array.new("int", {5}):astype "uchar" + 251) end, "indices", 0)
     support.raises(function() x:take(array.new("int", {-1, 0, 1})) end, "indices", 0)
     support.raises(function() x:take(array.range("int", 0, 9) % 5) end, "indices", 0)
     support.raises(function() x:take(array.range("int", 1, 301)) end, "indices", 301)

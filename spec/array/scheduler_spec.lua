@@ -37,12 +37,14 @@ end)
 
 describe("a kernel", function()
   it("takes a graph whose inner nodes were evaluated after it was made", function()
-    local x, parts = array.new("int", {1, -2}), {}
-    local total = x
-    for i = 1, 200 do parts[i] = x:abs() end
-    for i = 1, 200 do total = total + parts[i] end
-    for i = 1, 200 do parts[i]:eval() end
-    assert.same({201, 398}, total:totable())
+    for _, count in ipairs{82, 402} do
+      local x, parts = array.new("float", {0.5, -0.5}), {}
+      local mixed = x
+      for i = 1, count do parts[i] = i % 2 == 1 and x:abs() or -x end
+      for i = 1, count, 2 do mixed = array.mix(parts[i], parts[i + 1], mixed) end
+      for i = 1, count do parts[i]:eval() end
+      assert.same({0, 0.5}, mixed:totable())
+    end
   end)
 
   it("takes one operation whose operands have more strides than its parameters hold", function()
