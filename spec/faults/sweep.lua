@@ -31,10 +31,15 @@ local function driver_calls(name, code, times)
   }
 end
 
+-- Lua skips a finalizer that it has no memory to call, which would count as a leak here.
 local function allocations(name, heap, times)
   return {
-    name = name, total = "allocations", count = heap.count, disarm = heap.reset,
-    arm = function(n) heap.fail(n, times) end, sign = "not enough [%a ]*memory",
+    name = name, total = "allocations", count = heap.count, sign = "not enough [%a ]*memory",
+    arm = function(n)
+      if heap == allocator.lua then collectgarbage "stop" end
+      heap.fail(n, times)
+    end,
+    disarm = function() return heap.reset(), collectgarbage "restart" end,
   }
 end
 

@@ -32,6 +32,15 @@ describe("the current state", function()
     end)
   end)
 
+  it("changes without running the collector each time", function()
+    local queue, weak, collections = cl.queue(), setmetatable({}, {__mode = "v"}), 0
+    for _ = 1, 1000 do
+      if not weak[1] then weak[1], collections = {}, collections + 1 end
+      cl.with(queue, cl.current_queue)
+    end
+    assert.is_true(collections < 20, collections)
+  end)
+
   it("stays after use without <close>, even through a collection", function()
     coroutine.wrap(function()
       local handle = (function()

@@ -59,8 +59,9 @@ static bool has_too_many_wrappers(lua_State *L, struct lcl_state *state) {
     struct lcl_collector *collector = &state->collector;
     size_t count = growth(state->wrappers, &collector->surviving_wrappers);
     size_t weight = growth(state->weight, &collector->surviving_weight);
-    return (count >= FEWEST_WRAPPERS || weight >= 2 * LEAST_ALLOWANCE) &&
-           weight >= collector->surviving_weight && weight >= heap_bytes(L);
+    return (count >= LCL_MAX(FEWEST_WRAPPERS, collector->surviving_wrappers) ||
+            weight >= LCL_MAX(2 * LEAST_ALLOWANCE, collector->surviving_weight)) &&
+           weight >= heap_bytes(L);
 }
 
 void lcl_pace_collector(lua_State *L, size_t bytes) {

@@ -87,9 +87,8 @@ void lcl_push_private(lua_State *L, void *self) {
     struct lcl_wrapper *wrapper =
         lua_newuserdatauv(L, sizeof *wrapper, object->class->binding->user_values);
     *wrapper = (struct lcl_wrapper){lcl_ref(object), object->class, seal_of(wrapper)};
-    object->wrappers++;
     object->state->wrappers++;
-    object->state->weight += object->class->binding->weight;
+    if (object->wrappers++ == 0) object->state->weight += object->class->binding->weight;
     lua_rawgeti(L, LUA_REGISTRYINDEX, object->state->kinds[object->kind].metatable_ref);
     lua_setmetatable(L, -2);
 }
@@ -137,9 +136,8 @@ void lcl_close(struct lcl_wrapper *wrapper, bool released) {
     if (!object) return;
     wrapper->object = NULL;
     wrapper->seal = 0;
-    object->wrappers--;
     object->state->wrappers--;
-    object->state->weight -= object->class->binding->weight;
+    if (--object->wrappers == 0) object->state->weight -= object->class->binding->weight;
     if (object->class->binding->closing) object->class->binding->closing(object, released);
     lcl_unref(object);
 }
