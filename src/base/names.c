@@ -34,8 +34,9 @@ void lcl_push_flags(lua_State *L, const struct lcl_name *names, cl_ulong flags) 
 }
 
 cl_ulong lcl_check_name(lua_State *L, int index, const char *what, const struct lcl_name *names) {
+    const char *word = lua_type(L, index) == LUA_TSTRING ? lua_tostring(L, index) : "";
     for (const struct lcl_name *row = names; row->name; row++)
-        if (lcl_is_word(L, index, row->name)) return row->value;
+        if (*word == *row->name && lcl_is_word(L, index, row->name)) return row->value;
     struct lcl_text *valid = lcl_text_new(L);
     for (; names->name; names++) lcl_text_list(L, valid, lcl_format(L, "\"%s\"", names->name));
     lcl_error(L, "%s: got %s; use one of %s", what, lcl_show(L, index), valid->data);

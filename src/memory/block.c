@@ -32,7 +32,7 @@ static struct lcl_block *new_block(lua_State *L, struct lcl_context *context, si
     struct lcl_block *block = lcl_new(L, &block_class, 0);
     block->context = lcl_ref(context);
     block->size = size;
-    block->id = ++lcl_state(L)->serial;
+    block->id = ++block->object.state->serial;
     block->storage.supply = supply;
     /* Drivers refuse a size of zero, and a kernel may read one element of an empty buffer. */
     block->storage.capacity = size ? size : sizeof(cl_long16);
@@ -71,7 +71,7 @@ static struct lcl_block *from_pool(lua_State *L, struct lcl_context *context, si
             lcl_storage_obtain(L, storage, context);
         }
     }
-    if (queue) lcl_count_temporary(state, size, !queue->device->shares_host_memory);
+    lcl_count_temporary(state, size, queue && !queue->device->shares_host_memory);
     block->pool = pool;
     return counted(block);
 }

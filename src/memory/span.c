@@ -35,7 +35,7 @@ void lcl_span_closing(void *self, bool released) {
 
 struct lcl_span *lcl_span_new(lua_State *L, const struct lcl_class *class, struct lcl_block *block,
                               const struct lcl_type *type) {
-    struct lcl_span *span = lcl_new(L, class, 0);
+    struct lcl_span *span = lcl_new_in(L, block->object.state, class, 0);
     span->root = span;
     span->type = lcl_type_ref(type);
     span->size = block->size;

@@ -163,7 +163,7 @@ static void run_step(lua_State *L, void *data) {
 
 /* Each step's pins go at once, so that a result lives only as long as the graph needs it. */
 static void run_steps(lua_State *L, struct run *run) {
-    struct lcl_state *state = lcl_state(L);
+    struct lcl_state *state = run->schedule->object.state;
     lcl_schedule_start(L, run->schedule);
     for (const struct lcl_task *task; !run->finished && (task = lcl_next_task(run->schedule));) {
         size_t mark = state->pins.count;

@@ -224,7 +224,8 @@ struct lcl_event *lcl_launch(struct lcl_launcher *launcher, const char *name, bo
     command.is_kernel = true;
     command.code = kernel->id;
     command.items = groups * group;
-    if (lcl_has_closed_gates(lcl_state(L))) lcl_command_hold(L, &command, launcher->program);
+    if (lcl_has_closed_gates(launcher->program->object.state))
+        lcl_command_hold(L, &command, launcher->program);
     if (fused) use_step(L, &command, launcher->step);
     for (size_t i = 0; i < count; i++)
         if (arguments[i].block) use_whole(L, &command, arguments[i].block, arguments[i].mode);
