@@ -27,7 +27,8 @@ describe("one kernel computes", function()
   end
 
   it("a softmax, for rows of any length that fits a group", function()
-    for _, shape in ipairs{{5, 67}, support.has "speed" and {3, 4095} or nil} do
+    local long = support.has "speed" and support.has "usual groups"
+    for _, shape in ipairs{{5, 67}, long and {3, 4095} or nil} do
       local x, m = numbers("float", shape)
       local e = (x - x:max(ROWS)):exp()
       support.close(each_row(m, function(row)

@@ -63,6 +63,7 @@ describe("a kernel", function()
 
   it("keeps within its own limits on groups and local memory", function()
     support.layer()
+    support.needs "usual groups"
     assert.equal("600\t300\t1\t300\t8", support.output([[
       local array = require "opencl.array"
       local x, places = array.range("long", 1, 300):eval(), {}

@@ -25,6 +25,8 @@ local features = {
   sub_devices = function(device) return device.partition_max_sub_devices >= 2 end,
   out_of_order = function(device) return device.queue_properties.out_of_order end,
   warnings = function(device) return device.platform.name ~= "rusticl" end,
+  -- Rusticl's kernels allow groups of 32, and report twice the local memory that they declare.
+  ["usual groups"] = function(device) return device.platform.name ~= "rusticl" end,
   timing = function(device) return not device.quirks.fake_times end,
   headers = function(device) return not device.quirks.ignores_headers end,
   speed = is_native,
