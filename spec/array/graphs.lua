@@ -32,14 +32,16 @@ local function pair(x, make_model, ...)
 end
 
 local function fresh(shape)
-  shape = shape or list(random(3), function() return pick{1, 2, 3, 4, 4, 6, 17} * settings.scale end)
+  shape = shape
+    or list(random(3), function() return pick{1, 2, 3, 4, 4, 6, 17} * settings.scale end)
   local first, size = random(99), 1
   for _, length in ipairs(shape) do size = size * length end
   local x = (array.range("long", first, first + size - 1) * 37 % 101):astype "int":reshape(shape)
   if MODELLED then
     local values = list(size, function(i) return (first + i - 1) * 37 % 101 end)
     local stored, m = model.pair("int", shape, function() return table.remove(values, 1) end)
-    return {x = random(4) == 1 and x or random(4) == 1 and array.wrap(stored.buffer, shape) or stored, m = m}
+    x = random(4) == 1 and x or random(4) == 1 and array.wrap(stored.buffer, shape) or stored
+    return {x = x, m = m}
   end
   return {x = random(4) == 1 and x or x:eval()}
 end
@@ -128,8 +130,11 @@ end
 function steps.take(a)
   if #a.x.shape == 0 then return end
   local rows, other = #a.x, random(2) == 1 and pick(pool) or fresh{random(5)}
-  if #other.x.shape + #a.x.shape > 4 or 1.0 * other.x.size * a.x.size > 8 * MOST_ELEMENTS then return end
-  local at = pair(other.x:astype "long" % rows + 1, model.map, function(v) return v % rows + 1 end, other.m)
+  if #other.x.shape + #a.x.shape > 4 or 1.0 * other.x.size * a.x.size > 8 * MOST_ELEMENTS then
+    return
+  end
+  local at = pair(other.x:astype "long" % rows + 1, model.map,
+    function(v) return v % rows + 1 end, other.m)
   return pair(a.x:take(at.x), model.take, a.m, at.m)
 end
 
@@ -182,7 +187,8 @@ end
 
 function steps.set(a)
   local shape = a.x.shape
-  local element, value = slice(a, list(#shape, function(axis) return random(shape[axis]) end)), random(99)
+  local element = slice(a, list(#shape, function(axis) return random(shape[axis]) end))
+  local value = random(99)
   element.x:assign(value)
   if MODELLED then element.m.cells[1][1] = value end
 end
@@ -192,7 +198,9 @@ function steps.put(a)
   local shape, row, value = a.x.shape, random(#a.x), random(99)
   a.x:put({row}, value)
   local picks = list(#shape, function(axis) return axis == 1 and row or {1, shape[axis]} end)
-  for _, cell in ipairs(MODELLED and model.slice(a.m, table.unpack(picks)).cells or {}) do cell[1] = value end
+  for _, cell in ipairs(MODELLED and model.slice(a.m, table.unpack(picks)).cells or {}) do
+    cell[1] = value
+  end
 end
 
 -- Coupled arrays, for long enough to be cut. Some of the values on the way stay in the pool.

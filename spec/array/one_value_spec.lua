@@ -46,7 +46,8 @@ describe("an element has one value", function()
   it("in a sum along an axis, fused or not", function()
     local x = array.normal("float", {100, N // 30}):transpose()
     local function terms() return x * 1.5 end
-    local alone, fused = terms():sum{axis = 2, keep = true}:eval(), terms():sum{axis = 2, keep = true}
+    local alone = terms():sum{axis = 2, keep = true}:eval()
+    local fused = terms():sum{axis = 2, keep = true}
     array.eval(terms() / fused, terms():max(2))
     assert.equal(0, count_differences(alone, fused))
     assert.equal(0, count_differences(alone, terms():eval():sum{axis = 2, keep = true}))

@@ -70,7 +70,8 @@ describe("reductions", function()
   it("take a list of axes", function()
     local x = array.range("int", 1, 12):reshape{2, 3, 2}
     assert.same({18, 26, 34}, x:sum{axis = {1, 3}}:totable())
-    assert.same({{{4.5}, {6.5}, {8.5}}}, x:astype "float":mean{axis = {-1, 1}, keep = true}:totable())
+    assert.same({{{4.5}, {6.5}, {8.5}}},
+      x:astype "float":mean{axis = {-1, 1}, keep = true}:totable())
     assert.same({{4, 4, 4}, {78}}, {x:argmax{axis = {3, 1}}:totable(),
       x:transpose():sum{axis = {1, 2, 3}}:reshape(1):totable()})
     raises(function() x:sum{axis = {1, -3}} end, "twice")

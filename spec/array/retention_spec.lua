@@ -145,7 +145,8 @@ describe("a finalizer that writes an operand", function()
     finally(function() collectgarbage "restart" end)
     for _, use in ipairs{
       function(y) return y:eval()[1] end, function(y) return y:cumsum()[1] end,
-      function(y) return y:filter(y:gt(0))[1] end, function(y) return y:reshape{1, -1}:max(2)[1] end,
+      function(y) return y:filter(y:gt(0))[1] end,
+      function(y) return y:reshape{1, -1}:max(2)[1] end,
     } do
       for _, call in ipairs{"clCreateBuffer", "clEnqueueNDRangeKernel"} do
         local x = array.ones("int", n):eval()

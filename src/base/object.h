@@ -59,6 +59,8 @@ enum { LCL_MAX_KINDS = 16, LCL_SIZE_CLASSES = 16 };
 struct lcl_state {
     lua_State *service; /* a thread for work that destructors must do in Lua */
     bool closed;
+    bool planning; /* a kernel is between its plan and its launch, so no finalizer may run */
+    int attempt_ref;
     struct lcl_list pins;
     struct lcl_kind kinds[LCL_MAX_KINDS];
     unsigned kind_count;
@@ -68,9 +70,7 @@ struct lcl_state {
         size_t count;
     } spares[LCL_SIZE_CLASSES]; /* the memory of freed objects, for the next ones */
 
-    int attempt_ref;
     size_t live_bytes, wrappers, weight; /* of blocks; open wrappers; what their objects cost */
-    bool planning; /* a kernel is between its plan and its launch, so no finalizer may run */
     struct lcl_collector collector;
 
     /* types/ */

@@ -46,8 +46,8 @@ function x:reshape(shape) end
 ---@return opencl.Array
 function x:transpose(axes) end
 
----A larger array, with `x` in its middle. `widths` is one for all sides, or for each axis a width or
----`{before, after}`. The new elements are `value`, by default 0, or in the other modes those of `x`.
+---`x` with a border. `widths` is one for all sides, or for each axis a width or `{before, after}`.
+---The new elements are `value`, by default 0, or in the other modes those of `x`.
 ---@param widths integer|(integer|integer[])[]
 ---@param options? {mode:"constant"|"edge"|"wrap"|"reflect"|nil,value:number|boolean|nil}
 ---@return opencl.Array

@@ -104,6 +104,7 @@ struct lcl_node *lcl_apply_terms(lua_State *L, struct lcl_context *context,
                                  const struct lcl_operation *operation,
                                  const struct lcl_term *terms) {
     struct lcl_node *inputs[3] = {0};
+    const unsigned arity = LCL_MAX(ARITY(operation), 1);
     enum lcl_dtype type = common_float(operation, terms);
     if (type == LCL_DTYPES && operation->symbol && operation->arity == 2) {
         struct lcl_node *exact =
@@ -117,7 +118,7 @@ struct lcl_node *lcl_apply_terms(lua_State *L, struct lcl_context *context,
         lcl_error(L, "'%s' is not defined for %s arrays; %s",
                   operation->symbol ? operation->symbol : operation->name, lcl_dtype_name(type),
                   type == LCL_BOOL ? "use ~ for not and xor, or :astype" : "it takes integers");
-    for (unsigned i = 0; i < ARITY(operation); i++) {
+    for (unsigned i = 0; i < arity; i++) {
         bool is_condition = operation->rule == LCL_CHOOSES && i == 0;
         if (type == LCL_UINT64 && !terms[i].node && !is_condition && !is_bitwise(operation))
             lcl_refuse_negative(L, terms[i].index, "operand");
@@ -128,8 +129,7 @@ struct lcl_node *lcl_apply_terms(lua_State *L, struct lcl_context *context,
         operation = &lcl_operations[LCL_MULTIPLY]; /* exact, and many times as fast */
         inputs[1] = inputs[0];
     }
-    return lcl_elementwise(L, operation, is_test(operation) ? LCL_BOOL : type, inputs,
-                           ARITY(operation));
+    return lcl_elementwise(L, operation, is_test(operation) ? LCL_BOOL : type, inputs, arity);
 }
 
 struct lcl_node *lcl_apply(lua_State *L, struct lcl_context *context, enum lcl_operator which,

@@ -48,7 +48,7 @@ static const char *element(const struct lcl_writer *w, const struct lcl_step_acc
 /* The condition under which the vector at `i` is whole, and if that matters, within one row. */
 static const char *whole(const struct lcl_writer *w, const struct lcl_step_access *access) {
     const struct lcl_domain *domain = domain_of(w, access);
-    if (w->style.width == 1) return "true";
+    if (w->style.width <= 1) return "true";
     if (!lcl_needs_coordinates(access) || domain->rank == 1) return "count == W";
     return lcl_format(w->L, "count == W && (%sc%u + W <= (index_t)s.offsets[%u])",
                       domain->row % w->style.width ? "" : "i % W == 0 || ", domain->rank - 1,

@@ -4,6 +4,7 @@
 #include "array/graph/indexing.h"
 #include "array/run/preserve.h"
 #include "array/run/skeletons.h"
+#include "array/schedule/keep.h"
 #include "base/collector.h"
 
 enum { HOST_PARTS = 1 << 13 }; /* which the host adds up in less time than a second launch takes */
@@ -141,14 +142,17 @@ static void run_step(lua_State *L, void *data) {
     const struct lcl_result *result = step.results;
     const struct lcl_route *route = &plain;
     LCL_EACH_IN(each, &step, results)
-        if (each->write) route = run->route;
+        if (each->role == LCL_WRITTEN) route = run->route;
     switch (step.kind) {
     case LCL_RESTORE: lcl_restore(L, plain.queue, result->node); return;
     case LCL_PRESERVE: lcl_preserve_view(L, plain.queue, &result->write->target, false); return;
-    case LCL_ALGORITHM: run_algorithm(L, run, tuning, &step); return;
+    case LCL_ALGORITHM:
+        lcl_charge_rent(&step);
+        run_algorithm(L, run, tuning, &step);
+        return;
     case LCL_NOTHING:
         run->event = lcl_do_nothing(L, route);
-        if (result->write)
+        if (result->role == LCL_WRITTEN)
             LCL_SET(result->write->value, NULL);
         else
             keep(result->node, lcl_pooled_block(L, plain.queue, 0), &result->node->view.shape);
@@ -157,6 +161,7 @@ static void run_step(lua_State *L, void *data) {
         provide_memory(L, plain.queue, &step);
         run->event = is_transfer(&step) ? transfer(L, route, &step)
                                         : lcl_launch_step(L, route, tuning, &step);
+        lcl_charge_rent(&step);
         record_results(L, &step);
     }
 }

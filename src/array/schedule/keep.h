@@ -52,7 +52,8 @@ static inline bool lcl_has_paid_for_keeping(const struct lcl_node *node,
 void lcl_find_paid(lua_State *L, struct lcl_survey *survey, struct lcl_node *root,
                    const struct lcl_tuning *tuning);
 
-/* Records the rent of all that the step computes without storing. */
+/* Records the rent of all that a step computes without storing. One that fails to launch pays none,
+ * or it would be planned another way the next time. */
 void lcl_charge_rent(const struct lcl_step *step);
 
 /* Whether to compute all of a node when only `size` of its elements are asked for. */

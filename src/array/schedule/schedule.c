@@ -176,7 +176,7 @@ static unsigned join(const struct lcl_schedule *schedule, struct lcl_fusion *fus
         const struct lcl_task *other = first - i;
         bool again = false;
         for (unsigned j = 0; j < fusion->task_count; j++)
-            again |= other->node && (first - places[j])->node == other->node;
+            again |= !other->write && (first - places[j])->node == other->node;
         if ((wanted >> i & 1) && !again && may_join(first, other) &&
             lcl_fuse(fusion, other) == LCL_FUSED)
             places[fusion->task_count - 1] = i;
@@ -220,7 +220,7 @@ static void plan_plain(struct lcl_step *step, unsigned kind, struct lcl_node *no
                        struct lcl_write *write) {
     step->kind = kind;
     step->count = (struct lcl_step_counts){.results = 1};
-    step->results[0] = (struct lcl_result){.node = node, .write = write};
+    step->results[0] = (struct lcl_result){write ? LCL_WRITTEN : LCL_STORED, node, .write = write};
 }
 
 static void reuse_input(struct lcl_step *step) {
@@ -239,7 +239,7 @@ void lcl_plan_step(lua_State *L, struct lcl_schedule *schedule, struct lcl_step 
     struct lcl_fusion fusion;
     do {
         const struct lcl_task *task = lcl_next_task(schedule);
-        bool is_snapshot = task->node && task->node->kind == LCL_SNAPSHOT;
+        bool is_snapshot = !task->write && task->node->kind == LCL_SNAPSHOT;
         if (!task->passed && (is_snapshot || lcl_node_size(root_of(task)) == 0)) {
             plan_plain(step, is_snapshot ? LCL_RESTORE : LCL_NOTHING, task->node, task->write);
             return;
@@ -251,6 +251,6 @@ void lcl_plan_step(lua_State *L, struct lcl_schedule *schedule, struct lcl_step 
         return;
     }
     lcl_settle(step, &schedule->tuning);
-    lcl_charge_rent(step);
+
     if (schedule->frugal) reuse_input(step);
 }
