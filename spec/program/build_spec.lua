@@ -56,7 +56,8 @@ describe("a program", function()
 
   it("keeps warnings in its log", function()
     support.needs "warnings"
-    local program = cl.program("#warning mind the gap " .. os.time() .. "\n" .. storing "1")
+    -- NVIDIA's cache gives no log for code that it has seen.
+    local program = cl.program("#warning mind the gap\n" .. storing(tostring(os.time())))
     assert.matches("mind the gap", program.log)
   end)
 

@@ -25,6 +25,7 @@ static void step(lua_State *L) {
 #else
     lua_gc(L, LUA_GCSTEP, heap_bytes(L));
 #endif
+    collector->recent_bytes = 0;
     collector->next_step = started + 5 * (lcl_clock() - started);
 }
 
@@ -67,10 +68,9 @@ static bool has_too_many_wrappers(lua_State *L, struct lcl_state *state) {
 void lcl_pace_collector(lua_State *L, size_t bytes) {
     struct lcl_state *state = lcl_state(L);
     if (state->planning) return;
-    if (state->collector.recent_bytes + bytes >= STEP_BYTES) {
-        state->collector.recent_bytes = 0;
-        if (lcl_clock() >= state->collector.next_step && may_collect(L)) step(L);
-    }
+    if (state->collector.recent_bytes + bytes >= STEP_BYTES &&
+        lcl_clock() >= state->collector.next_step && may_collect(L))
+        step(L);
     if ((has_too_many_bytes(L, state, bytes) || has_too_many_wrappers(L, state)) && may_collect(L))
         lcl_collect(L);
     state->collector.last_seen = state->live_bytes + state->weight;
@@ -78,7 +78,7 @@ void lcl_pace_collector(lua_State *L, size_t bytes) {
 
 void lcl_count_temporary(struct lcl_state *state, size_t bytes, bool on_discrete_device) {
     state->collector.recent_bytes +=
-        LCL_MAX(on_discrete_device ? bytes / 4 : bytes, STEP_BYTES / STEP_BLOCKS);
+        LCL_MAX(on_discrete_device ? bytes / 16 : bytes, STEP_BYTES / STEP_BLOCKS);
     state->collector.discrete = on_discrete_device;
 }
 

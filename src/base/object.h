@@ -48,7 +48,7 @@ struct lcl_kind {
 struct lcl_collector {
     size_t surviving_bytes, surviving_wrappers,
         surviving_weight; /* the least since the last full collection */
-    size_t recent_bytes;  /* of temporaries, since a step was last due */
+    size_t recent_bytes;  /* of temporaries, since the last step */
     size_t last_seen;     /* bytes and weight, when it was last paced */
     double next_step;
     bool discrete; /* the last temporary was on a device with memory of its own */
