@@ -13,6 +13,7 @@ struct padding {
     struct lcl_context *context;
     enum mode mode;
     struct lcl_node *value;
+    enum lcl_dtype position; /* the narrowest type that holds twice an axis */
 };
 
 static struct lcl_node *apply(const struct padding *p, struct lcl_node *a, enum lcl_operator which,
@@ -21,11 +22,23 @@ static struct lcl_node *apply(const struct padding *p, struct lcl_node *a, enum 
 }
 
 static struct lcl_node *number(const struct padding *p, size_t value) {
-    return lcl_constant(p->L, LCL_INT64, value);
+    return lcl_constant(p->L, p->position, value);
 }
 
-/* Brings positions that lie outside an axis of this length into it. */
-static struct lcl_node *fold_in(const struct padding *p, struct lcl_node *at, size_t length) {
+/* Adds or subtracts `length` for the positions that lie on that side of `limit`. */
+static struct lcl_node *move_if(const struct padding *p, struct lcl_node *at,
+                                enum lcl_operator side, size_t limit, enum lcl_operator step,
+                                size_t length) {
+    return lcl_apply(p->L, p->context, LCL_WHERE, apply(p, at, side, number(p, limit)),
+                     apply(p, at, step, number(p, length)), at);
+}
+
+/* Brings positions that lie up to `reach` outside an axis of this length into it. */
+static struct lcl_node *fold_in(const struct padding *p, struct lcl_node *at, size_t length,
+                                size_t reach) {
+    if (p->mode == WRAP && reach <= length) /* many times as fast as dividing */
+        return move_if(p, move_if(p, at, LCL_LESS, 0, LCL_ADD, length), LCL_GREATER_EQUAL, length,
+                       LCL_SUBTRACT, length);
     if (p->mode == WRAP) return apply(p, at, LCL_MODULO, number(p, length));
     if (p->mode != REFLECT || length == 1)
         return apply(p, apply(p, at, LCL_MAXIMUM, number(p, 0)), LCL_MINIMUM,
@@ -35,7 +48,7 @@ static struct lcl_node *fold_in(const struct padding *p, struct lcl_node *at, si
     return apply(p, at, LCL_MINIMUM, apply(p, period, LCL_SUBTRACT, at));
 }
 
-static struct lcl_node *pad_axis(const struct padding *p, struct lcl_node *node, unsigned axis,
+static struct lcl_node *pad_axis(struct padding *p, struct lcl_node *node, unsigned axis,
                                  const size_t widths[2]) {
     lua_State *L = p->L;
     struct lcl_shape shape = node->view.shape;
@@ -46,8 +59,11 @@ static struct lcl_node *pad_axis(const struct padding *p, struct lcl_node *node,
         lcl_error(L, "axis %u is empty, so it can be padded only with a constant", axis + 1);
     if (length == 0) return lcl_expand(L, p->value, &shape);
     struct lcl_shape line = lcl_line(shape.length[axis]);
-    struct lcl_node *at = apply(p, lcl_positions(L, &line), LCL_SUBTRACT, number(p, widths[0]));
-    struct lcl_node *inside = fold_in(p, at, length), *padded = lcl_gather(L, node, axis, inside);
+    p->position = line.length[0] < LCL_WIDE_FROM / 2 ? LCL_INT32 : LCL_INT64;
+    struct lcl_node *at = apply(p, lcl_convert(L, lcl_positions(L, &line), p->position),
+                                LCL_SUBTRACT, number(p, widths[0]));
+    struct lcl_node *inside = fold_in(p, at, length, LCL_MAX(widths[0], widths[1])),
+                    *padded = lcl_gather(L, node, axis, inside);
     if (p->mode != CONSTANT) return padded;
     struct lcl_layout along = {0};
     along.stride[axis] = 1;
@@ -71,7 +87,7 @@ static int pad(lua_State *L) {
     struct lcl_array *array = lcl_self(L, &lcl_array_class);
     const struct lcl_view *view = &array->view;
     int options = LCL_OPTIONS(L, 3, "mode", "value");
-    struct padding padding = {L, array->context, CONSTANT, NULL};
+    struct padding padding = {L, array->context, .mode = CONSTANT};
     if (lcl_option(L, options, "mode"))
         padding.mode = (enum mode)lcl_check_name(L, -1, "mode", modes);
     bool has_value = lcl_option(L, options, "value");

@@ -61,6 +61,8 @@ static void emit_whole_load(const struct lcl_writer *w, unsigned number) {
     bool runs = lcl_is_in_runs(w->step, access);
     if (w->style.width == 1 || access->pattern == LCL_SINGLE || access->pattern == LCL_REPEATED)
         EMIT(w, "    a%u.all = (%s)(%s);\n", number, type, first);
+    else if (!runs && access->pattern != LCL_STRIDED) /* positions */
+        EMIT(w, "    a%u.all = %s + LANES(%s);\n", number, first, lcl_c_name(type_of(w, access)));
     else if (!runs)
         EMIT(w, "    EACH_LANE(lane) a%u.at[lane] = %s;\n", number, element(w, access, "i", true));
     else if (w->style.gpu && access->alignment >= w->style.width)
@@ -112,11 +114,12 @@ void lcl_emit_loads(const struct lcl_writer *w, const bool *live) {
     emit_loads(w, live, true);
 }
 
-/* Where whole rows are gathered, the lanes' positions are usually a run. */
+/* Where whole rows are gathered or an array is padded, the lanes' positions are usually a run. */
 static void emit_gather(const struct lcl_writer *w, const struct lcl_step_access *access,
                         unsigned number) {
     const char *type = lcl_vector(w, w->step->buffers[access->buffer].type);
-    if (w->style.width > 1 && (access->pattern == LCL_ROWS || access->pattern == LCL_FLAT))
+    if (w->style.width > 1 &&
+        (!w->style.gpu || access->pattern == LCL_ROWS || access->pattern == LCL_FLAT))
         EMIT(w, "if (all(at - LANES(%s) == at.s0)) v%u = LOAD(p%u + at.s0); else ",
              lcl_c_name(lcl_offset_type(w)), number, access->buffer);
     EMIT(w, "v%u = (%s)(", number, type);
