@@ -56,8 +56,8 @@ describe("a program", function()
 
   it("keeps warnings in its log", function()
     support.needs "warnings"
-    -- NVIDIA's cache gives no log for code that it has seen.
-    local program = cl.program("#warning mind the gap\n" .. storing(tostring(os.time())))
+    require "opencl.array".range("int", 1, 2):cumsum():eval() -- its options must not linger
+    local program = cl.program("#warning mind the gap " .. os.time() .. "\n" .. storing "1")
     assert.matches("mind the gap", program.log)
   end)
 

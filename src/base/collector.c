@@ -1,5 +1,5 @@
 /* The rule: garbage is collected once it may be worth the time. That is soon, by a step, while
- * steps take under a fifth of the time; and in full, at any price, when it may have outgrown its
+ * steps take under a quarter of the time; and in full, at any price, when it may have outgrown its
  * allowance. */
 #include "base/collector.h"
 
@@ -26,7 +26,7 @@ static void step(lua_State *L) {
     lua_gc(L, LUA_GCSTEP, heap_bytes(L));
 #endif
     collector->recent_bytes = 0;
-    collector->next_step = started + 5 * (lcl_clock() - started);
+    collector->next_step = started + 4 * (lcl_clock() - started);
 }
 
 void lcl_collect(lua_State *L) {

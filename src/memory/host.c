@@ -1,6 +1,7 @@
 #include "memory/host.h"
 
 #include "base/arguments.h"
+#include "base/collector.h"
 #include "base/metatable.h"
 #include "base/scratch.h"
 #include "memory/element.h"
@@ -106,6 +107,7 @@ static struct lcl_block *own_block(lua_State *L, const struct lcl_type *type, in
     if (lua_type(L, 2) == LUA_TNUMBER) {
         size_t size = lcl_multiply(L, lcl_check_size(L, 2, "length"), type->size);
         bool init = lcl_option_flag(L, options, "init", true);
+        lcl_pace_collector(L, size);
         struct lcl_block *block = lcl_host_block(L, context_for(L, options, size), size);
         if (init && !block->storage.zeroed) memset(block->storage.pointer, 0, size);
         return block;

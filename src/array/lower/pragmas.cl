@@ -3,7 +3,8 @@
 #ifdef cl_khr_fp64
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
 #endif
-/* One skeleton serves every type, so parts of it are pointless for some; Oclgrind ignores -w. */
+/* One skeleton serves every type, so parts of it are pointless for some. The option -w will not
+ * do: Oclgrind ignores it, and NVIDIA keeps it for the programs that follow. */
 #ifdef __clang__
 #pragma clang diagnostic ignored "-Weverything"
 #endif

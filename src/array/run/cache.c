@@ -82,9 +82,8 @@ struct lcl_cached *lcl_cache_build(lua_State *L, struct lcl_context *context, co
                                    size_t length, struct lcl_source *source,
                                    const char *expression) {
     static const struct lcl_class entry_class = {sizeof(struct lcl_cached), destroy_entry, NULL};
-    lcl_text_printf(L, source->options, "-w%s",
-                    can_round_correctly(L, context) ? " -cl-fp32-correctly-rounded-divide-sqrt"
-                                                    : "");
+    if (can_round_correctly(L, context))
+        lcl_text_printf(L, source->options, "-cl-fp32-correctly-rounded-divide-sqrt");
     if (context->quirks & LCL_BREAKS_MASKS)
         lcl_text_printf(L, source->options, " -cl-opt-disable -DUNOPTIMISED");
     const struct lcl_program *program =
