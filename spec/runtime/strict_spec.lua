@@ -92,10 +92,11 @@ describe("a buffer", function()
 
   it("is freed after all if a gate stays closed while many are dropped", function()
     support.layer()
-    assert.equal("true", support.output [[
+    -- Oclgrind's check for races would take gigabytes, and a minute.
+    assert.equal("true", support.output([[
       local cl, layer = require "opencl", require "spec.layer"
       cl.buffer("int", 1):fill(1, {after = cl.user_event(), queue = cl.queue()})
       for _ = 1, 100 do cl.buffer("byte", 8 << 20, {init = false}):release() end
-      print(layer.bytes() < 300 << 20)]])
+      print(layer.bytes() < 300 << 20)]], {env = {OCLGRIND_DATA_RACES = false}}))
   end)
 end)

@@ -49,7 +49,7 @@ static bool has_too_many_bytes(lua_State *L, struct lcl_state *state, size_t com
     struct lcl_collector *collector = &state->collector;
     size_t bytes = growth(state->live_bytes, &collector->surviving_bytes) + coming;
     size_t ceiling =
-        LCL_MAX((collector->discrete ? 1024 : 256) * LCL_MIB, collector->surviving_bytes);
+        LCL_MAX((collector->discrete ? 1024 : 192) * LCL_MIB, collector->surviving_bytes);
     return bytes > LEAST_ALLOWANCE &&
            bytes > LCL_MIN(heap_bytes(L) * (collector->discrete ? 4096 : 128), ceiling);
 }
