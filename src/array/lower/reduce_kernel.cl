@@ -9,8 +9,9 @@ INLINE void do_task(PARAMS, const sizes_t sizes, index_t number, team_t team,
     row_t row;
     ALL_PHASES(PASS)
 #if ROW_RESULTS
-    if (team.member == 0 && team.busy) JOIN(store, ROW_PHASE)
-    (ARGS, task.out, 1, JOIN(values, ROW_PHASE)(ARGS, task.first, 1, &row));
+#define STORE_ROW JOIN(store, ROW_PHASE)
+    if (team.member == 0 && team.busy)
+        STORE_ROW(ARGS, task.out, 1, JOIN(values, ROW_PHASE)(ARGS, task.first, 1, &row));
 #endif
 }
 
