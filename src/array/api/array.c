@@ -83,10 +83,14 @@ static void check(lua_State *L, void *self, const char *what) {
     if (memory && !memory->block) lcl_error(L, "%s: the buffer of this array was released", what);
 }
 
-void lcl_check_positions(lua_State *L, struct lcl_view *view, int count) {
-    if (count > (int)view->shape.rank)
+void lcl_check_index_count(lua_State *L, const struct lcl_shape *shape, int count) {
+    if (count > (int)shape->rank)
         lcl_error(L, "got %d indices for shape %s, which has %u axes", count,
-                  lcl_show_shape(L, &view->shape), view->shape.rank);
+                  lcl_show_shape(L, shape), shape->rank);
+}
+
+void lcl_check_positions(lua_State *L, struct lcl_view *view, int count) {
+    lcl_check_index_count(L, &view->shape, count);
     for (int i = 0; i < count; i++)
         lcl_view_pick(view, 0, lcl_check_position(L, 2 + i, "index", view->shape.length[0]));
 }
@@ -175,9 +179,7 @@ static void push_size(lua_State *L, void *self) {
 }
 
 static void push_byte_size(lua_State *L, void *self) {
-    struct lcl_array *array = self;
-    size_t bytes = lcl_size_of(&array->view.shape) * lcl_dtype_size(array->view.type);
-    lua_pushinteger(L, (lua_Integer)bytes);
+    lua_pushinteger(L, (lua_Integer)lcl_view_bytes(&((struct lcl_array *)self)->view));
 }
 
 static void push_context(lua_State *L, void *self) {

@@ -37,6 +37,9 @@ static inline struct lcl_array *lcl_check_array(lua_State *L, int index, const c
 struct lcl_node *lcl_check_value(lua_State *L, int index, const char *what,
                                  struct lcl_context *context, enum lcl_dtype type);
 
+/* Raises if there are more than the shape has axes. */
+void lcl_check_index_count(lua_State *L, const struct lcl_shape *shape, int count);
+
 /* Fixes the first axes of `view` at the `count` positions that stand from index 2 on. */
 void lcl_check_positions(lua_State *L, struct lcl_view *view, int count);
 

@@ -39,9 +39,7 @@ static void narrow(lua_State *L, struct lcl_view *view, unsigned axis, int numbe
 static int slice(lua_State *L) {
     struct lcl_array *array = lcl_self(L, &lcl_array_class);
     int given = lcl_count_arguments(L, 1 + (int)array->view.shape.rank) - 1;
-    if (given > (int)array->view.shape.rank)
-        lcl_error(L, "got %d indices for shape %s, which has %u axes", given,
-                  lcl_show_shape(L, &array->view.shape), array->view.shape.rank);
+    lcl_check_index_count(L, &array->view.shape, given);
     struct lcl_view view = array->view;
     unsigned axis = 0;
     for (int i = 1; i <= given; i++, lua_pop(L, 1)) {

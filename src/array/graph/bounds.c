@@ -52,20 +52,15 @@ static struct lcl_bounds of_operation(const struct lcl_node *node, unsigned dept
     return operation == &rows[LCL_MULTIPLY] ? product(a, b) : unknown;
 }
 
-static int64_t value_of(enum lcl_dtype type, uint64_t bits) {
-    unsigned unused = 64 - 8 * (unsigned)lcl_dtype_size(type);
-    return lcl_is_signed(type) ? (int64_t)(bits << unused) >> unused : (int64_t)bits;
-}
-
 /* Indices are of the wider types, and the others' own bounds are close enough. */
 struct lcl_bounds lcl_bounds_of_elements(enum lcl_dtype type, const void *elements, size_t count) {
     if (!lcl_is_integer(type) || lcl_dtype_size(type) < sizeof(cl_int) || count == 0)
         return unknown;
     struct lcl_bounds bounds = {INT64_MAX, INT64_MIN, true, true};
     for (size_t i = 0; i < count; i++) {
-        int64_t value = value_of(type, lcl_dtype_size(type) == sizeof(cl_int)
-                                           ? ((const uint32_t *)elements)[i]
-                                           : ((const uint64_t *)elements)[i]);
+        int64_t value = lcl_extended(type, lcl_dtype_size(type) == sizeof(cl_int)
+                                               ? ((const uint32_t *)elements)[i]
+                                               : ((const uint64_t *)elements)[i]);
         bounds.low = LCL_MIN(bounds.low, value);
         bounds.high = LCL_MAX(bounds.high, value);
         bounds.nonzero &= value != 0;
@@ -74,7 +69,7 @@ struct lcl_bounds lcl_bounds_of_elements(enum lcl_dtype type, const void *elemen
 }
 
 static struct lcl_bounds of_node(const struct lcl_node *node, unsigned depth) {
-    int64_t value = value_of(node->view.type, node->bits);
+    int64_t value = lcl_extended(node->view.type, node->bits);
     switch (node->kind) {
     case LCL_CONSTANT: return lcl_between(value, value);
     case LCL_POSITION: return lcl_between(0, (int64_t)lcl_node_size(node) - 1);

@@ -63,6 +63,17 @@ static inline const char *lcl_c_name(enum lcl_dtype type) {
     return lcl_stored_type(type)->name;
 }
 
+/* The highest bit of an element, which is its sign if it has one. */
+static inline uint64_t lcl_top_bit(enum lcl_dtype type) {
+    return (uint64_t)1 << (8 * lcl_dtype_size(type) - 1);
+}
+
+/* An integer element as 64 bits, with its sign carried through them. */
+static inline int64_t lcl_extended(enum lcl_dtype type, uint64_t bits) {
+    unsigned unused = 64 - 8 * (unsigned)lcl_dtype_size(type);
+    return lcl_is_signed(type) ? (int64_t)(bits << unused) >> unused : (int64_t)bits;
+}
+
 /* LCL_DTYPES if there is none. */
 enum lcl_dtype lcl_find_dtype(char kind, size_t size);
 

@@ -78,9 +78,7 @@ struct lcl_node *lcl_load(lua_State *L, const struct lcl_view *view) {
 }
 
 struct lcl_node *lcl_positions(lua_State *L, const struct lcl_shape *shape) {
-    struct lcl_node *node = lcl_node_new(L, LCL_POSITION, LCL_INT64, shape, NULL, 0);
-    node->view.layout = lcl_row_major(shape);
-    return node;
+    return lcl_node_new(L, LCL_POSITION, LCL_INT64, shape, NULL, 0);
 }
 
 struct lcl_node *lcl_constant(lua_State *L, enum lcl_dtype type, uint64_t bits) {

@@ -11,7 +11,7 @@ enum lcl_node_kind {
     LCL_LOAD,      /* elements in memory */
     LCL_SNAPSHOT,  /* the same, but parts have been overwritten, and are in `patches` */
     LCL_CONSTANT,  /* fits any shape */
-    LCL_POSITION,  /* long elements that are their own offsets in the layout */
+    LCL_POSITION,  /* long elements that are their own places in row-major order */
     LCL_OPERATION, /* element-wise, on inputs of its own shape: a row, or the user's snippet */
     LCL_VIEW,      /* the layout picks from its input's elements in row-major order */
     LCL_GATHER,    /* input 1 has positions, from 0, along an axis of input 0 */

@@ -16,7 +16,7 @@ static uint64_t identity_of(lua_State *L, const struct lcl_reduction *reduction,
     if (lcl_is_float(type)) return lcl_number(L, type, least ? INFINITY : -INFINITY)->bits;
     if (type == LCL_BOOL) return least;
     uint64_t ones = UINT64_MAX >> (64 - 8 * lcl_dtype_size(type)),
-             sign = lcl_is_signed(type) ? ones ^ ones >> 1 : 0;
+             sign = lcl_is_signed(type) ? lcl_top_bit(type) : 0;
     return (least ? ones : 0) ^ sign;
 }
 
@@ -74,7 +74,7 @@ struct lcl_node *lcl_reduce(lua_State *L, struct lcl_context *context, struct lc
     if (finds ? lcl_dtype_size(given) < sizeof(cl_int)
               : lcl_dtype_size(given) == 1 && (context->quirks & LCL_WRONG_BYTE_FOLDS)) {
         struct lcl_reduction widened = *reduction;
-        if (given == LCL_INT8) widened.identity = (cl_uint)(cl_char)reduction->identity;
+        widened.identity = (cl_uint)lcl_extended(given, reduction->identity);
         node = lcl_reduce(L, context, lcl_convert(L, node, LCL_INT32), &widened);
         return finds ? node : lcl_convert(L, node, given);
     }

@@ -70,9 +70,7 @@ static int histogram(lua_State *L) {
     enum lcl_dtype type =
         lcl_dtype_size(array->view.type) < sizeof(cl_int) ? LCL_INT32 : array->view.type;
     struct lcl_bins bins = make_bins(L, queue, type, count, low - margin, high + margin);
-    struct lcl_shape shape = lcl_line(count);
-    struct lcl_view counts =
-        lcl_compute(L, queue, lcl_expand(L, lcl_constant(L, LCL_INT64, 0), &shape));
+    struct lcl_view counts = lcl_zeros(L, queue, LCL_INT64, count);
     if (bins.reached)
         lcl_count_in_bins(L, queue, lcl_convert(L, lcl_array_node(L, array), type), &bins, &counts);
     return lcl_push_result(L, &counts);

@@ -6,12 +6,7 @@
 #include "array/kernels/matmul_clblast.h"
 
 static struct lcl_view transposed(struct lcl_view matrix) {
-    const size_t *length = matrix.shape.length;
-    const ptrdiff_t *stride = matrix.layout.stride;
-    return (struct lcl_view){matrix.block,
-                             matrix.type,
-                             {2, {length[1], length[0]}},
-                             {matrix.layout.offset, {stride[1], stride[0]}}};
+    return lcl_permuted_view(&matrix, (const unsigned[]){1, 0});
 }
 
 /* A vector becomes a column. */

@@ -88,11 +88,9 @@ static int normal(lua_State *L) {
     return floats(L, NORMAL);
 }
 
-/* As 64 bits, with its sign carried through them. */
 static uint64_t check_bound(lua_State *L, int index, enum lcl_dtype type, const char *what) {
     uint64_t bits = lcl_check_element(L, index, type, &(struct lcl_path){.name = what});
-    uint64_t sign = lcl_is_signed(type) ? (uint64_t)1 << (8 * lcl_dtype_size(type) - 1) : 0;
-    return (bits ^ sign) - sign;
+    return (uint64_t)lcl_extended(type, bits);
 }
 
 static int integers(lua_State *L) {

@@ -103,9 +103,9 @@ static int cumsum(lua_State *L) {
     enum lcl_dtype type = lcl_sum_type(array->view.type);
     /* Sums wrap only if they are unsigned, and only -0 leaves every float as it is. */
     enum lcl_dtype working = lcl_is_float(type) ? type : LCL_UINT64;
-    uint64_t sign = (uint64_t)1 << (8 * lcl_dtype_size(type) - 1);
+
     struct scan scan = {
-        .L = L, lcl_array_queue(L, array), .identity = lcl_is_float(type) ? sign : 0};
+        .L = L, lcl_array_queue(L, array), .identity = lcl_is_float(type) ? lcl_top_bit(type) : 0};
     return push_scan(&scan, lcl_convert(L, lcl_array_node(L, array), working), type, 2);
 }
 

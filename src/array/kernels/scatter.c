@@ -65,9 +65,7 @@ static void build(struct scatter *scatter, const char *variant, enum lcl_dtype t
 
 static struct lcl_view zeros(const struct lcl_launcher *launcher, enum lcl_dtype type,
                              size_t length) {
-    struct lcl_shape shape = lcl_line(length);
-    return lcl_compute(launcher->L, launcher->route.queue,
-                       lcl_expand(launcher->L, lcl_constant(launcher->L, type, 0), &shape));
+    return lcl_zeros(launcher->L, launcher->route.queue, type, length);
 }
 
 static void launch(struct scatter *scatter, size_t groups, size_t group,

@@ -234,6 +234,12 @@ struct lcl_view lcl_compute(lua_State *L, struct lcl_queue *queue, struct lcl_no
     return view;
 }
 
+struct lcl_view lcl_zeros(lua_State *L, struct lcl_queue *queue, enum lcl_dtype type,
+                          size_t length) {
+    struct lcl_shape shape = lcl_line(length);
+    return lcl_compute(L, queue, lcl_expand(L, lcl_constant(L, type, 0), &shape));
+}
+
 struct lcl_view lcl_packed(lua_State *L, struct lcl_queue *queue, const struct lcl_view *view) {
     return lcl_is_packed(view) ? *view : lcl_compute(L, queue, lcl_load(L, view));
 }

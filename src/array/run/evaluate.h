@@ -25,6 +25,10 @@ struct lcl_view lcl_evaluate(lua_State *L, struct lcl_queue *queue, struct lcl_n
 /* The node's values, packed in a new block. */
 struct lcl_view lcl_compute(lua_State *L, struct lcl_queue *queue, struct lcl_node *node);
 
+/* The same for a line of zeros. */
+struct lcl_view lcl_zeros(lua_State *L, struct lcl_queue *queue, enum lcl_dtype type,
+                          size_t length);
+
 /* The same for elements in memory, unless they are packed already, which may be at an offset. */
 struct lcl_view lcl_packed(lua_State *L, struct lcl_queue *queue, const struct lcl_view *view);
 

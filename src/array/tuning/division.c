@@ -72,7 +72,7 @@ static void add_lanes(double *sums, const double *terms, size_t count, bool sing
 
 /* A team's vectors lie side by side, so all its members' lanes are one long vector here. */
 static double add_part(const double *terms, size_t count, size_t width, size_t team, bool single) {
-    enum { MOST_LANES = 256 * GPU_WIDTH };
+    enum { MOST_LANES = LCL_GOOD_GROUP * GPU_WIDTH };
     double total[MOST_LANES], run[MOST_LANES];
     size_t lanes = width * team, whole = count / width * width;
     memset(total, 0, lanes * sizeof *total);

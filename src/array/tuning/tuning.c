@@ -4,7 +4,7 @@
 #include <string.h>
 
 enum {
-    GOOD_GROUP = 256,
+
     LOCAL_BYTES_PER_ITEM = 96, /* the most that one scan or reduction takes */
 };
 
@@ -18,7 +18,7 @@ static struct style *style_of(lua_State *L, struct lcl_context *context) {
     static const struct lcl_class style_class = {sizeof(struct style), NULL, NULL};
     struct style *style = lcl_context_attachment(L, context, &style_class);
     if (style->largest_group) return style;
-    style->largest_group = GOOD_GROUP;
+    style->largest_group = LCL_GOOD_GROUP;
     const char *words = getenv("LUA_OPENCL_ARRAY_STYLE");
     style->as_gpu = words && strstr(words, "gpu");
     style->as_cpu = words && strstr(words, "cpu");

@@ -4,6 +4,8 @@
 
 #include "runtime/queue.h"
 
+enum { LCL_GOOD_GROUP = 256 }; /* `group` is never larger */
+
 struct lcl_tuning {
     bool gpu; /* wants many work-items that read side by side; else few, with long loops */
     unsigned quirks;
