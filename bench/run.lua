@@ -8,6 +8,8 @@ local results = require "bench.lib.results"
 local tables = require "bench.lib.tables"
 local Worker = require "bench.lib.worker"
 
+local PEERS = "pyopencl cupy numpy jax torch hand"
+
 local function setting(name, default) return (os.getenv(name) or ""):match ".*%S.*" or default end
 local function say(format, ...) io.stderr:write(format:format(...), "\n") end
 
@@ -43,9 +45,10 @@ end
 
 local function new_worker(name)
   local quoted, module = Worker.quote(device), name:match "^%a+"
-  local command = name == "lua" and lua .. " bench/lua/worker.lua"
+  local command = module == "lua" and lua .. " bench/lua/worker.lua " .. name
     or name == "c" and c_worker .. " " .. quoted
     or ("%s -B bench/python/worker.py %s %s"):format(python, name, quoted)
+  if name == "jax" and kind == "cpu" then command = "JAX_PLATFORMS=cpu " .. command end
   local worker = Worker.new(name, command)
   worker.load = name == "lua" and lua .. " -l opencl -e ''"
     or name == module and name ~= "c" and ("%s -c 'import %s'"):format(python, module)
@@ -55,9 +58,9 @@ end
 -- Ours and C always take part. "hand" in PEERS adds the chosen peers' hand-tuned forms.
 local function chosen_workers()
   local wanted, workers = {lua = true, c = true}, {}
-  for word in setting("PEERS", "pyopencl cupy numpy hand"):gmatch "%S+" do
-    if not (" c pyopencl cupy numpy hand "):find(" " .. word .. " ", 1, true) then
-      refuse("no peer '%s'; choose among c, pyopencl, cupy, numpy and hand", word)
+  for word in setting("PEERS", PEERS):gmatch "%S+" do
+    if not (" c " .. PEERS .. " "):find(" " .. word .. " ", 1, true) then
+      refuse("no peer '%s'; choose among c %s", word, PEERS)
     end
     wanted[word] = word ~= "cupy" or kind == "gpu"
   end
@@ -89,6 +92,7 @@ end
 local function takes_part(worker, row)
   if row.suite == "limits" and worker.name ~= "c" then return false end
   if worker.name:find "numpy" and kind == "gpu" and not row.numpy then return false end
+  if worker.name == "lua_hand" and (kind == "cpu" or row.suite ~= "programs") then return false end
   if row.fresh == "load" then return worker.load end
   local by_hand = worker.name == "c" or worker.name:find "_hand"
   if by_hand and row.suite == "untuned" then return false end -- those expect whole float vectors
@@ -101,7 +105,8 @@ local function compile_ahead(workers, rows)
   for _, worker in ipairs(workers) do
     local requests = {}
     for _, row in ipairs(rows) do
-      local compiles = row.suite == "algorithms" or row.passes and row.suite ~= "transfers"
+      local compiles = row.suite == "algorithms" or row.suite == "programs"
+        or row.passes and row.suite ~= "transfers"
       if compiles and not worker.name:find "numpy" and takes_part(worker, row) then
         table.insert(requests, 1, measure.request(row))
       end

@@ -177,7 +177,8 @@ local function add_arrays(add, gpu)
     {"argsort", "stable", passes = 2, n = large // 16},
     {"save_load", "through a `.npy` file", n = 1 << 22},
   })
-  add("programs", {n = large, width = side, matrix = true}, {
+  add("algorithms", {n = large, width = side, matrix = true}, {
+    {"sort_rows", "`m:sort()`", passes = 2, n = large // 16, width = 4096},
     {"black_scholes", "call prices", passes = 4, n = large // 4, matrix = false},
     {"kmeans", "16 clusters, 4 steps", n = 8 << (gpu and 19 or 17), width = 8, numpy = true},
     {"heat", "10 steps of a 5-point stencil", passes = 20, n = large // 4, width = side // 2},
@@ -191,6 +192,53 @@ local function add_arrays(add, gpu)
         {{first[1], "from process start to " .. first[2] .. " result"}})
     end
   end
+end
+
+-- {name, what, rows, columns}. A CPU has a sixteenth of the work, except in the `small` ones.
+local FIRST_PROGRAMS = {
+  {"softmax", "of each row", 16384, 4096},
+  {"softmax_short", "of each row", 1 << 20, 64},
+  {"nbody", "the forces between all pairs", 8192, 8192, square = true},
+  {"nearest", "the least distance to 256 centres", 1 << 17, 16},
+  {"jacobi", "20 steps of a 5-point stencil", 4096, 4096},
+  {"gray_scott_small", "200 steps of reaction and diffusion", 256, 256, small = true},
+  {"adam", "5 steps of the optimiser", 1 << 25, 1},
+  {"logistic", "10 steps of gradient descent", 1 << 20, 64},
+  {"conjugate_gradient", "50 steps on a grid", 1024, 1024},
+  {"mlp", "two dense layers", 8192, 1024},
+  {"blur", "7 by 7 weights", 4096, 4096},
+  {"summary", "four statistics of each column", 16384, 4096},
+  {"lookup", "sums of 8 rows of a table", 1 << 18, 64},
+}
+local MORE_PROGRAMS = {
+  {"arc_distance", "between points on a sphere", 1 << 24, 1},
+  {"atax", "a matrix times a vector, and back", 10000, 6000},
+  {"gemver", "a rank-2 update and two products", 6000, 6000, square = true},
+  {"covariance", "of the columns", 20000, 1200},
+  {"fdtd", "20 steps of three coupled fields", 2000, 2600},
+  {"heat_3d", "20 steps of a 7-point stencil", 400, 150},
+  {"hdiff", "horizontal diffusion with flux limits", 384, 160, quarter = true},
+  {"floyd_warshall", "100 steps of shortest paths", 2800, 2800, square = true},
+  {"mandelbrot", "40 masked steps", 2000, 2000},
+  {"cavity_flow", "5 steps, with 10 of pressure each", 201, 201, small = true},
+  {"convolution", "3 by 3, from 3 channels to 16", 32, 226},
+  {"radial_means", "masked means in rings", 400, 400000},
+}
+
+local function add_programs(add, gpu)
+  for _, list in ipairs{FIRST_PROGRAMS, MORE_PROGRAMS} do
+    for _, program in ipairs(list) do
+      local name, about, rows, width = table.unpack(program)
+      if not (gpu or program.small) then
+        rows = rows // ((program.square or program.quarter) and 4 or 16)
+        width = program.square and rows or width
+      end
+      add("programs", {n = rows * width, width = width, matrix = width > 1},
+        {{name, about, first = list == FIRST_PROGRAMS}})
+    end
+  end
+  add("startup", {n = 1, fresh = "cold", label = "cold"},
+    {{"first_programs", "from process start to one run of each of the first 13"}})
 end
 
 -- All rows for a "gpu" or a "cpu", in the order of the suites.
@@ -209,6 +257,7 @@ function catalog.rows(kind)
   end
   add_binding(add, kind == "gpu")
   add_arrays(add, kind == "gpu")
+  add_programs(add, kind == "gpu")
   for _, suite in ipairs(catalog.suites) do
     table.move(by_suite[suite.name], 1, #by_suite[suite.name], #rows + 1, rows)
   end

@@ -4,6 +4,7 @@ local results = {}
 
 results.libraries = {
   {name = "lua", title = "luaopencl"},
+  {name = "lua_hand", title = "Kernel by hand"},
   {name = "c", title = "C"},
   {name = "pyopencl", title = "PyOpenCL"},
   {name = "pyopencl_hand", title = "PyOpenCL by hand"},
@@ -11,6 +12,8 @@ results.libraries = {
   {name = "cupy_hand", title = "CuPy by hand"},
   {name = "numpy", title = "NumPy"},
   {name = "numpy_hand", title = "NumPy by hand"},
+  {name = "jax", title = "JAX"},
+  {name = "torch", title = "PyTorch"},
 }
 
 function results.new() return {about = {}, cells = {}} end

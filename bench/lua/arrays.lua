@@ -54,6 +54,7 @@ define("matrix", {
   row_sums = function(m) return m:sum(2) end,
   column_sums = function(m) return m:sum(1) end,
   add_transpose = function(m) return m + m:transpose() end,
+  sort_rows = function(m) return m:sort() end,
   pad = function(m) return m:pad(1, {mode = "wrap"}) end,
   extremes = function(m) return (array().eval(m:min(1), m:max(1))) end,
   matmul = function(a, b) return a:matmul(b) end,

@@ -65,6 +65,12 @@ function fixture.new(n, width, kind)
     return x:astype(kind):copy():eval()
   end
 
+  function job.noise(seed, ...)
+    local size = 1
+    for _, length in ipairs{...} do size = size * length end
+    return job.array(seed, size):reshape{...}
+  end
+
   function job.matrix(seed) return job.array(seed):reshape{-1, width} end
 
   return job

@@ -3,10 +3,11 @@ local cl = require "opencl"
 local fixture = require "bench.lua.fixture"
 
 local SAMPLES = 16
-local SUITES = {"launches", "transfers", "objects", "arrays", "programs"}
+local SUITES = arg[1] == "lua_hand" and {"by_hand"}
+  or {"launches", "transfers", "objects", "arrays", "pipelines", "programs"}
 
 -- A workload takes a fixture and returns a step. Its result is the second value, or what that
--- function returns, or else what the step returns; false means that there is none.
+-- function returns, or else all that the step returns; false means that there is none.
 local workloads = {}
 for _, suite in ipairs(SUITES) do
   for name, workload in pairs(require("bench.lua." .. suite)) do workloads[name] = workload end
@@ -21,6 +22,13 @@ local function samples(result)
   local count, list = math.min(length, SAMPLES), {length}
   for k = 0, count - 1 do list[k + 2] = at(k * (length - 1) // math.max(count - 1, 1) + 1) end
   return list
+end
+
+local function joined(first, ...)
+  if not ... then return first end
+  local parts = {first, ...}
+  for i, part in ipairs(parts) do parts[i] = part:reshape(-1) end
+  return require "opencl.array".concat(parts)
 end
 
 local step, job
@@ -38,9 +46,9 @@ function requests.prepare(name, n, width, kind)
   job = fixture.new(math.tointeger(n), math.tointeger(width), kind)
   local result
   step, result = workloads[name](job)
-  local returned = step(1)
+  local returned = {step(1)}
   job.finish()
-  if result == nil then result = returned end
+  if result == nil then result = joined(table.unpack(returned)) end
   return samples(result)
 end
 

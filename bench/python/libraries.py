@@ -1,5 +1,6 @@
-"""One face for PyOpenCL, CuPy and NumPy: inputs, finishing, and what they spell differently."""
+"""One face for all the peers: inputs, finishing, and what they spell differently."""
 import functools
+import math
 from pathlib import Path
 
 import numpy as np
@@ -43,14 +44,44 @@ class Library:
 
 
 class NumPy(Library):
-    def __init__(self, xp=np, name="NumPy"):
-        self.xp, self.version = xp, f"{name} {xp.__version__}"
+    def __init__(self, xp=np, version=f"NumPy {np.__version__}"):
+        self.xp, self.version = xp, version
         self.sqrt, self.exp, self.log, self.where = xp.sqrt, xp.exp, xp.log, xp.where
         self.put, self.cumsum, self.sort = xp.asarray, xp.cumsum, xp.sort
         self.concat, self.abs = xp.concatenate, xp.abs
 
     def finish(self):
         pass
+
+    def shaped(self, seed, *shape):
+        return self.noise(seed, math.prod(shape)).reshape(shape)
+
+    def compile(self, step):
+        return step
+
+    def track(self, results):
+        """Gives a step's results as a function that joins them, for comparing."""
+        self.last = results if isinstance(results, tuple) else (results,)
+        return lambda: np.concatenate([self.get(each).reshape(-1) for each in self.last])
+
+    def get(self, x):
+        return np.asarray(x)
+
+    def set(self, x, index, value):
+        x[index] = value
+        return x
+
+    def copy(self, x):
+        return x.copy()
+
+    def convert(self, x, name):
+        return x.astype(name)
+
+    def rsqrt(self, x):
+        return 1 / self.sqrt(x)
+
+    def std(self, x, axis):
+        return x.std(axis=axis)
 
     def generate(self, seed, n, kind):
         h = self.xp.arange(n, dtype=np.uint32) + np.uint32(seed * 0x9E3779B9 % 2**32)
@@ -88,12 +119,62 @@ class NumPy(Library):
 class CuPy(NumPy):
     def __init__(self):
         import cupy
-        super().__init__(cupy, "CuPy")
-        self.finish = cupy.cuda.runtime.deviceSynchronize
+        super().__init__(cupy, f"CuPy {cupy.__version__}")
+        self.finish, self.get = cupy.cuda.runtime.deviceSynchronize, cupy.asnumpy
 
     def begin(self, *job):
         super().begin(*job)
         self.xp.get_default_memory_pool().free_all_blocks()
+
+
+class Jax(NumPy):
+    def __init__(self):
+        import jax
+        jax.config.update("jax_default_matmul_precision", "highest")
+        super().__init__(jax.numpy, f"JAX {jax.__version__}")
+        self.compile, self.rsqrt = jax.jit, jax.lax.rsqrt
+        self.finish = lambda: jax.block_until_ready(self.last)
+
+    def set(self, x, index, value):
+        return x.at[index].set(value)
+
+    def copy(self, x):
+        return x  # nothing writes to it
+
+
+class PyTorch(NumPy):
+    def __init__(self, device_name):
+        import torch
+        self.xp, self.version = torch, f"PyTorch {torch.__version__}"
+        self.copy, self.rsqrt = torch.clone, torch.rsqrt
+        self.device = "cpu"
+        if torch.cuda.is_available() and device_name in torch.cuda.get_device_name():
+            self.device, self.finish = "cuda", torch.cuda.synchronize
+
+    def begin(self, *job):
+        super().begin(*job)
+        self.xp.compiler.reset()
+
+    def generate(self, *job):
+        return self.put(NumPy().generate(*job))
+
+    def compile(self, step):
+        return self.xp.compile(step, dynamic=False)
+
+    def put(self, x):
+        return self.xp.from_numpy(x).to(self.device)
+
+    def get(self, x):
+        return x.cpu().numpy()
+
+    def convert(self, x, name):
+        return x.to(getattr(self.xp, name))
+
+    def std(self, x, axis):
+        return x.std(axis, correction=0)
+
+    def sort(self, x):
+        return self.xp.sort(x).values
 
 
 class PyOpenCL(Library):
@@ -190,4 +271,6 @@ class PyOpenCL(Library):
 
 
 def open_library(name, device_name):
-    return PyOpenCL(device_name) if name == "pyopencl" else CuPy() if name == "cupy" else NumPy()
+    if name in ("pyopencl", "torch"):
+        return (PyOpenCL if name == "pyopencl" else PyTorch)(device_name)
+    return {"cupy": CuPy, "jax": Jax, "numpy": NumPy}[name]()

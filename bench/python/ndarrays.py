@@ -15,13 +15,7 @@ def on_matrix(**functions):
         workloads[name] = lambda lib, f=function: (lambda m=lib.matrix(1): f(lib.xp, m))
 
 
-def softmax(xp, m):
-    e = xp.exp(m - m.max(axis=1, keepdims=True))
-    return e / e.sum(axis=1, keepdims=True)
-
-
 on_matrix(
-    softmax=softmax,
     pad=lambda xp, m: xp.pad(m, 1, mode="wrap"),
     extremes=lambda xp, m: (m.min(axis=0), m.max(axis=0))[0],
     row_sums=lambda xp, m: m.sum(axis=1),

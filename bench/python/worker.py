@@ -12,10 +12,12 @@ SAMPLES = 16
 SUITES = {
     "pyopencl": ["binding", "arrays"],
     "pyopencl_hand": ["pyopencl_hand"],
-    "cupy": ["arrays", "ndarrays"],
+    "cupy": ["arrays", "ndarrays", "programs"],
     "cupy_hand": ["cupy_hand"],
-    "numpy": ["arrays", "ndarrays"],
+    "numpy": ["arrays", "ndarrays", "programs"],
     "numpy_hand": ["numpy_hand"],
+    "jax": ["programs"],
+    "torch": ["programs"],
 }
 
 
@@ -70,6 +72,7 @@ def main():
     warnings.simplefilter("ignore")
     # OpenBLAS's idle threads would otherwise spin on through the next library's turn.
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "20")
+    os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")  # or it takes most of a GPU
     session = None
     for line in sys.stdin:
         request, *words = line.split()
