@@ -42,7 +42,7 @@ void lcl_become_load(struct lcl_node *node, const struct lcl_view *view) {
     let_go(node);
     node->kind = LCL_LOAD;
     node->view = *view;
-    node->kept = node->unclaimed = false;
+    node->kept = node->looped = node->unclaimed = false;
     node->ancestry = (struct lcl_ancestry){0, block->size, UINT64_MAX, block->written};
     lcl_link_append(&block->watchers, &node->watching);
 }

@@ -7,15 +7,14 @@ static const struct lcl_domain *domain_of(const struct lcl_writer *w,
 }
 
 static enum lcl_dtype type_of(const struct lcl_writer *w, const struct lcl_step_access *access) {
-    return lcl_is_direct(w->step, access) ? w->step->buffers[access->buffer].type
-                                          : lcl_offset_type(w);
+    return lcl_is_direct(access) ? w->step->buffers[access->buffer].type : lcl_offset_type(w);
 }
 
 /* Declares c0, c1, ... for the flat index `from`. */
 static void emit_coordinates(const struct lcl_writer *w, const struct lcl_step_access *access,
                              const char *from) {
     const struct lcl_domain *domain = domain_of(w, access);
-    if (!lcl_needs_coordinates(access)) return;
+    if (w->step->form.by_rows || !lcl_needs_coordinates(access)) return;
     EMIT(w, "    index_t c%u = %s;\n", domain->rank - 1, from);
     for (unsigned axis = domain->rank - 1; axis > 0; axis--) {
         unsigned at = domain->lengths_at + 3 * (axis - 1);
@@ -24,10 +23,44 @@ static void emit_coordinates(const struct lcl_writer *w, const struct lcl_step_a
     }
 }
 
-/* What is at flat index `flat`, whose coordinates are declared, or with `lane`, further along its
- * row. */
-static const char *element(const struct lcl_writer *w, const struct lcl_step_access *access,
-                           const char *flat, bool lane) {
+void lcl_emit_place(const struct lcl_writer *w) {
+    EMIT(w, "    const index_t i = at.i;\n    const uint count = %s;\n",
+         w->step->form.by_rows ? "W" : "at.count");
+}
+
+/* A tap is written from its leader's settings, so that the compiler sees which loads are one. */
+static const char *position_in_row(const struct lcl_writer *w, const struct lcl_step_access *access,
+                                   bool lane) {
+    const struct lcl_step_access *leader = &w->step->accesses[access->leader];
+    const struct lcl_index *index = &w->step->indices[access->index];
+    const char *further = lane ? " + (int)lane" : "";
+    struct lcl_text *text = lcl_text_new(w->L);
+    unsigned at = leader->strides_at, rank = domain_of(w, access)->rank;
+    lcl_text_printf(w->L, text, "(long)((address_t)s.offsets[%u]", leader->offset_at);
+    for (unsigned axis = 0; lcl_needs_coordinates(access) && axis + 1 < rank; axis++) {
+        unsigned back = rank - 1 - axis;
+        if (access->stride[axis])
+            lcl_text_printf(w->L, text, " + (at.c[%u] + (%d%s)) * s.offsets[%u]", axis,
+                            back < LCL_MAX_SHIFT_RANK ? access->shift[back] : 0,
+                            back == 1 ? " + at.down" : "", at++);
+    }
+    for (unsigned i = 0; lcl_is_direct(access) && i < index->term_count; i++)
+        lcl_text_printf(w->L, text, " + (offset_t)v%zu%s * s.offsets[%u]", index->terms[i].value,
+                        lcl_lane(w, 0), leader->offset_at + 1 + i);
+    if (access->pattern == LCL_STRIDED)
+        lcl_text_printf(w->L, text, " + (at.c[RANK - 1] + (%d%s)) * s.offsets[%u])",
+                        access->shift[0], further, at);
+    else if (access->pattern == LCL_FLAT || access->pattern == LCL_ROWS)
+        lcl_text_printf(w->L, text, " + %s) + (%d%s)",
+                        access->pattern == LCL_FLAT ? "at.i" : "at.c[RANK - 1]", access->shift[0],
+                        further);
+    else
+        lcl_text_printf(w->L, text, ")");
+    return text->data;
+}
+
+static const char *flat_position(const struct lcl_writer *w, const struct lcl_step_access *access,
+                                 const char *flat, bool lane) {
     struct lcl_text *text = lcl_text_new(w->L);
     const char *further = lane ? " + lane" : "";
     unsigned at = access->strides_at, rank = domain_of(w, access)->rank;
@@ -41,24 +74,51 @@ static const char *element(const struct lcl_writer *w, const struct lcl_step_acc
         if (!last || access->pattern != LCL_ROWS)
             lcl_text_printf(w->L, text, " * s.offsets[%u]", at++);
     }
-    return lcl_is_direct(w->step, access) ? lcl_format(w->L, "p%u[%s]", access->buffer, text->data)
-                                          : text->data;
+    return text->data;
+}
+
+/* What is at flat index `flat`, whose coordinates are declared, or with `lane`, further along its
+ * row. */
+static const char *element(const struct lcl_writer *w, const struct lcl_step_access *access,
+                           const char *flat, bool lane) {
+    const char *position = w->step->form.by_rows ? position_in_row(w, access, lane)
+                                                 : flat_position(w, access, flat, lane);
+    return lcl_is_direct(access) ? lcl_format(w->L, "p%u[%s]", access->buffer, position)
+                                 : lcl_format(w->L, "(offset_t)(%s)", position);
 }
 
 /* The condition under which the vector at `i` is whole, and if that matters, within one row. */
 static const char *whole(const struct lcl_writer *w, const struct lcl_step_access *access) {
     const struct lcl_domain *domain = domain_of(w, access);
-    if (w->style.width <= 1) return "true";
+    if (w->style.width <= 1 || w->step->form.by_rows) return "true";
     if (!lcl_needs_coordinates(access) || domain->rank == 1) return "count == W";
     return lcl_format(w->L, "count == W && (%sc%u + W <= (index_t)s.offsets[%u])",
                       domain->row % w->style.width ? "" : "i % W == 0 || ", domain->rank - 1,
                       domain->lengths_at + 3 * (domain->rank - 2));
 }
 
+static const char *starts_aligned(const struct lcl_writer *w) {
+    return w->step->form.by_rows ? "EVEN" : "i % W == 0";
+}
+
+/* Whether it reads memory that the kernel has not read before: of a stencil's taps, the last. */
+static bool leads_the_way(const struct lcl_writer *w, const struct lcl_step_access *access) {
+    if (w->step->indices[access->index].term_count) return false;
+    for (unsigned axis = 0; axis < domain_of(w, access)->rank; axis++)
+        if (!access->stride[axis]) return false;
+    LCL_EACH_IN(other, w->step, accesses) {
+        unsigned back = LCL_MAX_SHIFT_RANK - 1;
+        while (back && other->shift[back] == access->shift[back]) back--;
+        if (other->leader == access->leader && other->shift[back] > access->shift[back])
+            return false;
+    }
+    return true;
+}
+
 static void emit_whole_load(const struct lcl_writer *w, unsigned number) {
     const struct lcl_step_access *access = &w->step->accesses[number];
     const char *type = lcl_vector(w, type_of(w, access)), *first = element(w, access, "i", false);
-    bool runs = lcl_is_in_runs(w->step, access);
+    bool runs = lcl_is_in_runs(access);
     if (w->style.width == 1 || access->pattern == LCL_SINGLE || access->pattern == LCL_REPEATED)
         EMIT(w, "    a%u.all = (%s)(%s);\n", number, type, first);
     else if (!runs && access->pattern != LCL_STRIDED) /* positions */
@@ -66,11 +126,12 @@ static void emit_whole_load(const struct lcl_writer *w, unsigned number) {
     else if (!runs)
         EMIT(w, "    EACH_LANE(lane) a%u.at[lane] = %s;\n", number, element(w, access, "i", true));
     else if (w->style.gpu && access->alignment >= w->style.width)
-        EMIT(w, "    a%u.all = i %% W ? LOAD(&%s) : *(global const %s *)&%s;\n", number, first,
-             type, first);
+        EMIT(w, "    a%u.all = %s ? *(global const %s *)&%s : LOAD(&%s);\n", number,
+             starts_aligned(w), type, first, first);
     else
         EMIT(w, "    a%u.all = LOAD(&%s);\n", number, first);
-    if (!w->style.gpu && w->style.width > 1 && runs) EMIT(w, "    FETCH_AHEAD(&%s);\n", first);
+    if (!w->style.gpu && w->style.width > 1 && runs && leads_the_way(w, access))
+        EMIT(w, "    FETCH_AHEAD(&%s);\n", first);
 }
 
 static void emit_lanes(const struct lcl_writer *w, enum lcl_dtype type, unsigned number) {
@@ -110,6 +171,7 @@ static void emit_loads(const struct lcl_writer *w, const bool *live, bool indexe
 }
 
 void lcl_emit_loads(const struct lcl_writer *w, const bool *live) {
+    if (w->step->form.by_rows) return;
     emit_loads(w, live, false);
     emit_loads(w, live, true);
 }
@@ -120,11 +182,11 @@ static void emit_gather(const struct lcl_writer *w, const struct lcl_step_access
     const char *type = lcl_vector(w, w->step->buffers[access->buffer].type);
     if (w->style.width > 1 &&
         (!w->style.gpu || access->pattern == LCL_ROWS || access->pattern == LCL_FLAT))
-        EMIT(w, "if (all(at - LANES(%s) == at.s0)) v%u = LOAD(p%u + at.s0); else ",
+        EMIT(w, "if (all(from - LANES(%s) == from.s0)) v%u = LOAD(p%u + from.s0); else ",
              lcl_c_name(lcl_offset_type(w)), number, access->buffer);
     EMIT(w, "v%u = (%s)(", number, type);
     for (unsigned lane = 0; lane < w->style.width; lane++)
-        EMIT(w, "%sp%u[at%s]", lane ? ", " : "", access->buffer, lcl_lane(w, lane));
+        EMIT(w, "%sp%u[from%s]", lane ? ", " : "", access->buffer, lcl_lane(w, lane));
     EMIT(w, ");");
 }
 
@@ -133,16 +195,22 @@ void lcl_emit_fetch(const struct lcl_writer *w, unsigned number) {
     const struct lcl_step_access *access = &w->step->accesses[instruction->item];
     const char *type = lcl_vector(w, instruction->type),
                *offsets = lcl_vector(w, lcl_offset_type(w));
-    if (lcl_is_direct(w->step, access)) {
+    if (w->step->form.by_rows) {
+        emit_lanes(w, type_of(w, access), instruction->item);
+        emit_whole_load(w, instruction->item);
+        EMIT(w, "    const %s m%u = a%u.all; ", lcl_vector(w, type_of(w, access)),
+             instruction->item, instruction->item);
+    }
+    if (lcl_is_direct(access)) {
         EMIT(w, "v%u = m%u;", number, instruction->item);
     } else {
-        EMIT(w, "%s at = m%u", offsets, instruction->item);
+        EMIT(w, "%s from = m%u", offsets, instruction->item);
         for (unsigned i = 0; i < instruction->input_count; i++)
             EMIT(w, " + convert_%s(v%u) * s.offsets[%u]", offsets,
                  w->step->links[instruction->first_link + i], access->offset_at + 1 + i);
         EMIT(w, "; ");
         if (access->buffer == LCL_NONE)
-            EMIT(w, "v%u = convert_%s(at);", number, type);
+            EMIT(w, "v%u = convert_%s(from);", number, type);
         else
             emit_gather(w, access, number);
     }
@@ -156,21 +224,23 @@ void lcl_emit_store(const struct lcl_writer *w, unsigned number, const char *val
     bool aligned = access->alignment >= w->style.width;
     EMIT(w, "    {\n");
     emit_coordinates(w, access, "i");
-    if (lcl_is_in_runs(w->step, access) && w->style.width > 1) {
-        EMIT(w, "    if (%s) {\n", whole(w, access));
+    if (lcl_is_in_runs(access) && w->style.width > 1) {
+        EMIT(w, "    if (%s && !at.skip) {\n", whole(w, access));
         if (aligned && w->style.streams && access->pattern == LCL_FLAT)
-            EMIT(w, "    if (i %% W == 0) STREAM(%s, (global %s *)&%s); else\n", value, type,
-                 first);
+            EMIT(w, "    if (%s) STREAM(%s, (global %s *)&%s); else\n", starts_aligned(w), value,
+                 type, first);
         else if (aligned && w->style.gpu)
-            EMIT(w, "    if (i %% W == 0) *(global %s *)&%s = %s; else\n", type, first, value);
+            EMIT(w, "    if (%s) *(global %s *)&%s = %s; else\n", starts_aligned(w), type, first,
+                 value);
         EMIT(w, "    SAVE(%s, &%s);\n    } else\n", value, first);
     }
     EMIT(w, "    {\n");
     emit_lanes(w, type_of(w, access), number);
     EMIT(w,
-         "    a%u.all = %s;\n    EACH_LANE(lane) if (lane < count) {\n    index_t j = i + lane;\n",
+         "    a%u.all = %s;\n    EACH_LANE(lane) if (lane >= at.skip && lane < count) {\n"
+         "    index_t j = i + lane;\n",
          number, value);
     emit_coordinates(w, access, "j");
-    EMIT(w, "    %s = a%u.at[lane];\n    }\n    }\n    }\n", element(w, access, "j", false),
-         number);
+    EMIT(w, "    %s = a%u.at[lane];\n    }\n    }\n    }\n",
+         element(w, access, "j", w->step->form.by_rows), number);
 }

@@ -49,6 +49,13 @@ static void emit_operation(const struct lcl_writer *w, unsigned number) {
     struct names names = {.width = rule != LCL_REAL && rule != LCL_QUOTIENT ? own
                                    : w->style.gpu                           ? 1
                                                                             : CPU_MATH_WIDTH};
+    if (instruction->uniform && own > 1 && (names.width == 1 || !lcl_is_float(type))) {
+        names = (struct names){1, .result = lcl_format(L, "v%u.s0", number)};
+        for (unsigned i = 0; i < count; i++) names.operands[i] = lcl_format(L, "v%u.s0", inputs[i]);
+        expand(w, instruction, type, &names);
+        EMIT(w, " v%u = (%s)(v%u.s0);", number, lcl_vector(w, instruction->type), number);
+        return;
+    }
     if (names.width <= own) {
         for (unsigned lane = 0; lane < own; lane += names.width) {
             const char *part = names.width < own ? lcl_lane(w, lane) : "";
@@ -101,10 +108,38 @@ static void emit_unravelling(const struct lcl_writer *w, unsigned number) {
          at + 1, number);
 }
 
+static void emit_folding(const struct lcl_writer *w, const struct lcl_instruction *total,
+                         const char *sum, const char *later) {
+    expand(w, total, total->type, &(struct names){w->style.width, sum, {later, sum}});
+}
+
+/* The sums in tk stand for the lanes of a reducing kernel's team, and meet in the same order. */
+static void emit_total(const struct lcl_writer *w, unsigned number) {
+    const struct lcl_instruction *total = &w->step->instructions[number];
+    const uint16_t *inputs = lcl_inputs_of(w, number);
+    unsigned width = total->item, team = 1U << total->rank;
+    EMIT(w, "{ int k = 0;");
+    for (unsigned i = 2; i < total->input_count; i++)
+        EMIT(w, " k = k * %u + k%u;", w->step->instructions[inputs[i]].item, inputs[i]);
+    const char *sum = lcl_format(w->L, "t%u[j]", number), *value = lcl_format(w->L, "v%u", *inputs);
+    EMIT(w, " const int j = k %% %u * %u + k / %u %% %u; if (k < %u) %s = %s; else ", width, team,
+         width, team, width * team, sum, value);
+    emit_folding(w, total, sum, value);
+    for (unsigned i = 1; i < total->input_count; i++) EMIT(w, " }");
+    for (unsigned apart = width * team / 2; apart > 0; apart /= 2) {
+        EMIT(w, "\n    UNROLLED for (int j = 0; j < %u; j++) ", apart);
+        emit_folding(w, total, sum, lcl_format(w->L, "t%u[j + %u]", number, apart));
+    }
+    EMIT(w, "\n    v%u = v%u; ", number, inputs[1]);
+    emit_folding(w, total, lcl_format(w->L, "v%u", number), lcl_format(w->L, "t%u[0]", number));
+}
+
 void lcl_emit_computation(const struct lcl_writer *w, unsigned number) {
     const struct lcl_instruction *instruction = &w->step->instructions[number];
     if (instruction->opcode == LCL_UNRAVEL)
         emit_unravelling(w, number);
+    else if (instruction->opcode == LCL_TOTAL)
+        emit_total(w, number);
     else if (instruction->snippet)
         emit_snippet_call(w, number);
     else

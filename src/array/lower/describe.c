@@ -43,6 +43,12 @@ static void describe(const struct lcl_writer *w, unsigned number, bool bare) {
         EMIT(w, "k");
     } else if (instruction->opcode == LCL_FOLDED) {
         EMIT(w, "%s", fold_name(w->step->results[instruction->item].node->fold));
+    } else if (instruction->opcode == LCL_COUNTER) {
+        EMIT(w, "j");
+    } else if (instruction->opcode == LCL_TOTAL) {
+        EMIT(w, "%s(", fold_name(instruction->node->fold));
+        describe(w, inputs[0], true);
+        EMIT(w, ")");
     } else if (instruction->snippet) {
         EMIT(w, "[%.*s]", LONGEST, instruction->snippet->expression->data);
         describe_inputs(w, instruction, "()");

@@ -29,11 +29,20 @@ typedef union {
     PLACE at[W];
 } OWN(places_t);
 
-#define LANE_OF(lane) ((OWN(one_t)){value.at[lane], IF_PLACES(place.at[lane])})
+/* What a team's members bring together: a vector of results across, or else one. */
+#if ACROSS
+typedef OWN(many_t) OWN(part_t);
+#define PART(type) VECTOR(type)
+#define MERGE_PARTS OWN(merge)
+#else
+typedef OWN(one_t) OWN(part_t);
+#define PART(type) type
+#define MERGE_PARTS OWN(merge_one)
+#endif
 
 typedef struct {
-    V values[GROUP];
-    IF_PLACES(VECTOR(PLACE) places[GROUP];)
+    PART(T) values[GROUP];
+    IF_PLACES(PART(PLACE) places[GROUP];)
     RESULT results[SHARES ? GROUP : 1];
 } OWN(shared_t);
 
@@ -82,7 +91,16 @@ INLINE OWN(many_t) OWN(take)(OWN(many_t) a, V value, uint position) {
 #endif
 }
 
-INLINE OWN(many_t) OWN(take_some)(PARAMS, OWN(many_t) a, V value, uint position, uint count) {
+/* Takes `count` lanes from `skip` on, as the first lanes. */
+INLINE OWN(many_t)
+    OWN(take_some)(PARAMS, OWN(many_t) a, V value, uint position, uint skip, uint count) {
+#if BY_ROWS
+    union {
+        V all[2];
+        T at[2 * W];
+    } twice = {{value, value}};
+    value = LOAD(twice.at + skip);
+#endif
     const OWN(many_t) b = OWN(placed)(value, position), none = OWN(none)(ARGS);
     VECTOR(PLACE) used = LANES(PLACE) < (VECTOR(PLACE))((PLACE)count);
     return OWN(merge)(
@@ -94,73 +112,97 @@ INLINE V OWN(as_folded)(VECTOR(GIVEN) value) {
     return JOIN(as_, V)(value);
 }
 
-INLINE RESULT OWN(save)(PARAMS, task_t task, uint lane, OWN(one_t) result, index_t inner) {
-    VALUES[task.out + lane] = result.value;
+/* The result as the graph has it, from a total `column` elements across the task. */
+INLINE RESULT OWN(result)(PARAMS, task_t task, offset_t column, OWN(one_t) total, index_t inner) {
 #ifdef KNOWN_PLACES
-    return PLACES[task.out + lane] =
-               KNOWN_PLACES[task.first + (index_t)result.place * inner + lane];
+    return KNOWN_PLACES[task.place.i + total.place * (offset_t)inner + column];
 #elif defined(PLACES)
-    return PLACES[task.out + lane] = (long)(task.start + (index_t)result.place + 1);
+    return (long)(task.start + (index_t)total.place + 1);
 #else
-    return result.value;
+    return total.value;
 #endif
 }
 
-INLINE RESULT OWN(save_all)(PARAMS, task_t task, const OWN(many_t) total[STRIP], index_t inner) {
-    for (uint k = 0; k < STRIP && k * W < task.width; k++) {
-        OWN(lanes_t) value = {total[k].value};
-        IF_PLACES(OWN(places_t) place = {total[k].place};)
-#if ACROSS
+INLINE void OWN(save)(PARAMS, task_t task, offset_t column, OWN(one_t) total, index_t inner) {
+    VALUES[(offset_t)task.out + column] = total.value;
+    IF_PLACES(PLACES[(offset_t)task.out + column] = OWN(result)(ARGS, task, column, total, inner);)
+}
+
+INLINE void OWN(save_vector)(PARAMS, task_t task, uint v, OWN(many_t) total, index_t inner) {
+    const uint skip = skipped(task, v);
 #ifndef PLACES
-        if (!GPU && k * W + W <= task.width) {
-            SAVE(value.all, VALUES + task.out + k * W);
-            continue;
-        }
-#endif
-        EACH_LANE(lane) {
-            if (k * W + lane < task.width) OWN(save)
-            (ARGS, task, k * W + lane, LANE_OF(lane), inner);
-        }
-#else
-#pragma unroll
-        for (uint apart = W / 2; apart > 0; apart /= 2) {
-#pragma unroll
-            for (uint lane = 0; lane < apart; lane++) {
-                OWN(one_t)
-                both = OWN(merge_one)(LANE_OF(lane), LANE_OF(lane + apart));
-                value.at[lane] = both.value;
-                IF_PLACES(place.at[lane] = both.place;)
-            }
-        }
-        return OWN(save)(ARGS, task, 0, LANE_OF(0), inner);
-#endif
+    if (!GPU && !skip) {
+        SAVE(total.value, VALUES + task.out + v * W);
+        return;
     }
-    return 0;
+#endif
+    OWN(lanes_t) value = {total.value};
+    IF_PLACES(OWN(places_t) place = {total.place};)
+    EACH_LANE(lane) {
+        const OWN(one_t) one = {value.at[lane], IF_PLACES(place.at[lane])};
+        if (lane >= skip)
+            OWN(save)(ARGS, task, (offset_t)(v * W + lane) - (offset_t)skip, one, inner);
+    }
+}
+
+/* Members halve until one is left. Those in its warp all end with its total. */
+INLINE OWN(part_t) OWN(meet)(team_t team, OWN(part_t) part, local OWN(shared_t) * shared) {
+    uint apart = team.size / 2;
+#if GROUP > 1
+    for (; apart * team.apart >= WARP; apart /= 2) {
+        if (team.member >= apart && team.member < 2 * apart) {
+            shared->values[team.item] = part.value;
+            IF_PLACES(shared->places[team.item] = part.place;)
+        }
+        barrier(CLK_LOCAL_MEM_FENCE);
+        const uint other = team.item + apart * team.apart;
+        if (team.member < apart)
+            part = MERGE_PARTS(
+                part, (OWN(part_t)){shared->values[other], IF_PLACES(shared->places[other])});
+    }
+#endif
+#if PTX
+    for (; apart > 0; apart /= 2) {
+        union {
+            OWN(part_t) part;
+            uint words[(sizeof(OWN(part_t)) + 3) / 4];
+        } other = {part};
+        UNROLLED for (uint k = 0; k < sizeof other / 4; k++) other.words[k] =
+            from_item(other.words[k], apart * team.apart);
+        part = team.member & apart ? MERGE_PARTS(other.part, part) : MERGE_PARTS(part, other.part);
+    }
+#endif
+    return part;
 }
 
 /* Brings the team's totals together, stores them, and gives a row's result to every member. */
 INLINE RESULT OWN(finish)(PARAMS, task_t task, team_t team, OWN(many_t) total[STRIP], index_t inner,
                           local OWN(shared_t) * shared) {
-#if GROUP > 1
-    for (uint apart = team.size / 2; apart > 0; apart /= 2) {
-        if (team.member >= apart && team.member < 2 * apart) {
-            shared->values[team.item] = total[0].value;
-            IF_PLACES(shared->places[team.item] = total[0].place;)
-        }
+    const bool saves = team.member == 0 && team.busy;
+#if ACROSS
+    if (GROUP > 1) total[0] = OWN(meet)(team, total[0], shared);
+    for (uint v = 0; saves && v < STRIP && v * W < task.width; v++)
+        OWN(save_vector)(ARGS, task, v, total[v], inner);
+    return 0;
+#else
+    OWN(many_t) all = total[0];
+#define FOLD_HALVES(lanes)                                                                         \
+    all = OWN(merge)(all, (OWN(many_t)){all.value.lanes, IF_PLACES(all.place.lanes)});
+    JOIN(HALVES_, W)(FOLD_HALVES);
+    const OWN(one_t) one = OWN(meet)(
+        team, (OWN(one_t)){FIRST_LANE(all.value), IF_PLACES(FIRST_LANE(all.place))}, shared);
+    if (saves) OWN(save)(ARGS, task, 0, one, inner);
+    const bool knows = team.busy && (team.member == 0 || team.size <= WARP);
+    RESULT result = knows ? OWN(result)(ARGS, task, 0, one, inner) : 0;
+#if SHARES
+    if (team.size > WARP) {
+        if (team.member == 0) shared->results[team.item] = result;
         barrier(CLK_LOCAL_MEM_FENCE);
-        const uint other = team.item + apart * team.apart;
-        if (team.member < apart)
-            total[0] = OWN(merge)(
-                total[0], (OWN(many_t)){shared->values[other], IF_PLACES(shared->places[other])});
+        result = shared->results[team.item - team.member];
     }
 #endif
-    RESULT result = team.member == 0 && team.busy ? OWN(save_all)(ARGS, task, total, inner) : 0;
-#if SHARES
-    if (team.member == 0) shared->results[team.item] = result;
-    barrier(CLK_LOCAL_MEM_FENCE);
-    result = shared->results[team.item - team.member];
-#endif
     return result;
+#endif
 }
 
 #undef K
@@ -175,4 +217,6 @@ INLINE RESULT OWN(finish)(PARAMS, task_t task, team_t team, OWN(many_t) total[ST
 #undef KNOWN_PLACES
 #undef FOLD
 #undef MERGE
+#undef PART
+#undef MERGE_PARTS
 #undef IF_PLACES

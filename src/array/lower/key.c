@@ -1,5 +1,7 @@
 #include "array/lower/lower.h"
 
+#include <string.h>
+
 static uint64_t pack(uint64_t a, uint64_t b, uint64_t c, uint64_t d) {
     return a << 48 | b << 32 | c << 16 | d;
 }
@@ -37,6 +39,8 @@ uint64_t *lcl_step_key(const struct lcl_step *step, struct lcl_style style, uint
     *key++ = pack(count->instructions, count->accesses, count->buffers,
                   count->results << 8 | count->domains);
     *key++ = pack(count->longs, count->words, count->offsets, step->in_place);
+    const struct lcl_form *form = &step->form;
+    *key++ = pack(form->by_rows << 1 | form->even, form->rows, form->held, form->stepping);
     LCL_EACH_IN(domain, step, domains)
         *key++ = domain->indexed ? pack(1, domain->rank, domain->lengths_at,
                                         domain->rank > 1 && domain->row % style.width == 0)
@@ -46,8 +50,13 @@ uint64_t *lcl_step_key(const struct lcl_step *step, struct lcl_style style, uint
         key[-1] =
             key[-1] << 8 | step->buffers[i].type << 1 | (step->buffers[i].role == LCL_READ_ONLY);
     }
-    for (unsigned i = 0; i < count->accesses; i++)
-        *key++ = access_key(step, &step->accesses[i], style.width);
+    LCL_EACH_IN(access, step, accesses) {
+        *key++ = access_key(step, access, style.width);
+        if (&step->accesses[access->leader] == access) continue;
+        key[-1] |= 1U << 7;
+        *key++ = access->leader;
+        memcpy(key++, access->shift, sizeof *key);
+    }
     LCL_EACH_IN(at, step, instructions) {
         *key++ = lcl_instruction_code(at) << 24 |
                  (uint64_t)(at->item << 9 | at->rank << 5 | at->input_count);

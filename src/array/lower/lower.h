@@ -1,9 +1,9 @@
 /* From a step to OpenCL C. A skeleton sees prelude.cl, PARAMS and ARGS, and for each phase k:
  *
- *     values_tk valuesk(PARAMS, i, count)   its results at `count` elements from flat index `i`,
- *                                           with the last repeated in the other lanes
- *     void storek(PARAMS, i, count, values) stores those that have a place in memory
+ *     values_tk valuesk(PARAMS, place)     its results at a place_t: see place.cl
+ *     void storek(PARAMS, place, values)   stores those that have a place in memory
  *
+ * In a reduction, valuesk also takes the row's results so far, and what earlier phases carry.
  * An algorithm's input k is phase k. It has the type Tk, the vector type Vk, and VALUEk(i, count).
  */
 #ifndef LCL_ARRAY_LOWER_LOWER_H
@@ -22,7 +22,7 @@ struct lcl_style {
 /* Appends all that decides the code, and returns the new end. Here and below, `step` may be NULL.
  */
 enum {
-    LCL_MAX_STEP_KEY = 16 + 3 * LCL_MAX_INSTRUCTIONS + LCL_MAX_LINKS / 4 + LCL_MAX_ACCESSES +
+    LCL_MAX_STEP_KEY = 16 + 3 * LCL_MAX_INSTRUCTIONS + LCL_MAX_LINKS / 4 + 3 * LCL_MAX_ACCESSES +
                        LCL_MAX_BUFFERS + 4 * LCL_MAX_RESULTS
 };
 uint64_t *lcl_step_key(const struct lcl_step *step, struct lcl_style style, uint64_t *key);

@@ -1,45 +1,64 @@
 /* One phase's way through a task, for the reductions in FOLDS and whatever it stores. */
 #define START(k)                                                                                   \
     many_t##k total##k[STRIP];                                                                     \
-    EACH_VECTOR(v, vectors) total##k[v] = none##k(ARGS);
-#define START_RUN(k)                                                                               \
-    many_t##k run##k[STRIP];                                                                       \
-    EACH_VECTOR(v, vectors) run##k[v] = none##k(ARGS);
-#define TAKE(k) run##k[v] = take##k(run##k[v], as_folded##k(values.r##k), j * step);
-#define END_RUN(k) EACH_VECTOR(v, vectors) total##k[v] = merge##k(total##k[v], run##k[v]);
+    for (uint v = 0; v < vectors; v++) total##k[v] = none##k(ARGS);
+#define START_RUN(k) many_t##k run##k = none##k(ARGS);
+#define TAKE(k) run##k = take##k(run##k, as_folded##k(values.r##k), j * step);
+#define END_RUN(k) total##k[v] = merge##k(total##k[v], run##k);
 #define TAKE_REST(k)                                                                               \
-    total##k[0] = take_some##k(ARGS, total##k[0], as_folded##k(values.r##k), whole * W, rest);
+    total##k[0] =                                                                                  \
+        take_some##k(ARGS, total##k[0], as_folded##k(values.r##k), whole * W, at.skip, rest);
 #define FINISH(k) row->r##k = finish##k(ARGS, task, team, total##k, inner, &shared->fold##k);
-#define VISIT(i, count)                                                                            \
-    const JOIN(values_t, PHASE) values = JOIN(values, PHASE)(ARGS, i, count, row);                 \
-    JOIN(store, PHASE)(ARGS, i, count, values)
+#define VISIT(at, k)                                                                               \
+    const JOIN(values_t, PHASE) values = JOIN(values, PHASE)(ARGS, at, row, &carry[CARRIES ? k : 0])
+#define STORE(at) JOIN(store, PHASE)(ARGS, at, values)
 
 INLINE void JOIN(pass, PHASE)(PARAMS, task_t task, team_t team, index_t inner, row_t *row,
-                              local shared_t *shared) {
-    const uint step = ACROSS ? 1 : W, vectors = (uint)(task.width - 1) / W + 1;
+                              carry_t *carry, local shared_t *shared) {
+    const uint step = ACROSS ? 1 : W, vectors = STRIP > 1 ? (uint)(task.width - 1) / W + 1 : 1;
     const uint whole = (uint)task.count / step;
     FOLDS(START)
-    for (uint j = team.member; j < whole;) {
-        FOLDS(START_RUN)
-        const uint end = min(whole, j + RUN * team.size);
+#if GPU && HELD
+    /* With no branch among them, all the loads can be in flight together. */
+    const uint v = 0;
+    FOLDS(START_RUN)
+    UNROLLED for (uint k = 0; k < HELD; k++) {
+        const uint j = team.member + k * team.size;
+        if (IN_PLACE && (j >= whole || !team.busy)) continue;
+        const place_t at = place_in(ARGS, task, min(j, whole - 1), v, inner);
+        VISIT(at, k);
+        if (j >= whole || !team.busy) continue;
+        STORE(at);
+        FOLDS(TAKE)
+    }
+    FOLDS(END_RUN)
+#else
+    const uint own = team.busy ? (whole + team.size - 1 - team.member) >> team.bits : 0;
+    for (uint done = 0; done < own; done += RUN) {
+        for (uint v = 0; v < vectors; v++) {
+            FOLDS(START_RUN)
 #if GPU
 #pragma unroll 4
 #endif
-        for (; j < end; j += team.size) {
-            EACH_VECTOR(v, vectors) {
-                index_t i =
-                    task.first + (ACROSS ? j * (EVEN ? inner / W * W : inner) + v * W : j * W);
-                uint count = ACROSS && !EVEN ? (uint)min(task.width - v * W, (index_t)W) : W;
-                VISIT(i, count);
+            for (uint k = done; k < min(own, done + RUN); k++) {
+                const uint j = team.member + k * team.size;
+                const place_t at = place_in(ARGS, task, j, v, inner);
+                VISIT(at, k);
+                STORE(at);
                 FOLDS(TAKE)
             }
+            FOLDS(END_RUN)
         }
-        FOLDS(END_RUN)
     }
-#if !ACROSS && W > 1
+#endif
+#if !ACROSS && !EVEN && W > 1
     const uint rest = (uint)task.count % W;
-    if (rest && team.member == 0) {
-        VISIT(task.first + whole * W, rest);
+    if (rest && team.member == 0 && team.busy) {
+        place_t at = further(task.place, (offset_t)(BY_ROWS ? task.count - W : whole * W));
+        if (BY_ROWS) at.skip = W - rest;
+        if (!BY_ROWS) at.count = rest;
+        VISIT(at, whole);
+        STORE(at);
         FOLDS(TAKE_REST)
     }
 #endif

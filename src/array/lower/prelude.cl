@@ -7,17 +7,25 @@
 #define JOINED(a, b) a##b
 #define JOIN(a, b) JOINED(a, b)
 
-/* DIVIDE takes the three settings from `at`. Exact below 2^31: see lcl_put_divisor. */
+#define UNROLLED _Pragma("unroll")
+
 #if WIDE
 typedef ulong index_t;
 typedef long offset_t;
-#define DIVIDE(i, at) ((i) / (index_t)s.offsets[at])
 #else
 typedef uint index_t;
 typedef int offset_t;
-#define DIVIDE(i, at)                                                                              \
-    (((uint)((ulong)(i) * (uint)s.offsets[at + 1] >> 32) + (i)) >> s.offsets[at + 2])
 #endif
+
+/* Exact below 2^31: see lcl_put_divisor. DIVIDE takes the three settings from `k` on. */
+#define DIVIDE(i, k) quotient(i, (divisor_t){s.offsets[k], s.offsets[k + 1], s.offsets[k + 2]})
+typedef struct {
+    index_t length, magic, shift;
+} divisor_t;
+
+INLINE index_t quotient(index_t i, divisor_t by) {
+    return WIDE ? i / by.length : ((uint)((ulong)i * (uint)by.magic >> 32) + i) >> by.shift;
+}
 
 /* For copy_borders. The settings from `k` on count, in one slab, the elements around the box,
  * before it and in it; those around it in each smaller slab; and all of a smaller slab's. */
@@ -46,7 +54,7 @@ typedef int offset_t;
 
 /* A GPU needs lanes in registers, so their loops unrolled; a CPU compiles faster without. */
 #if GPU
-#define EACH_LANE(lane) _Pragma("unroll") for (uint lane = 0; lane < W; lane++)
+#define EACH_LANE(lane) UNROLLED for (uint lane = 0; lane < W; lane++)
 #else
 #define EACH_LANE(lane) for (uint lane = 0; lane < W; lane++)
 #endif

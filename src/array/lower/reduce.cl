@@ -7,41 +7,78 @@
  *
  * Where a task is a whole row, further phases go through it again, knowing the earlier results. */
 typedef struct {
-    ulong length, inner, parts, span, tasks, each;
+    index_t length, inner, span, tasks, each;
+    divisor_t strips, parts;
 } sizes_t;
 
 typedef struct {
-    index_t first; /* the flat index of its first element */
+    place_t place; /* of its first element */
     index_t start; /* that element's position along the axis */
     index_t count; /* of elements along the axis */
     index_t width; /* of elements along `inner` */
     index_t out;   /* where its first result goes */
 } task_t;
 
-INLINE task_t find_task(index_t number, index_t length, index_t inner, index_t parts,
-                        index_t span) {
-    index_t strips = ACROSS ? (inner - 1) / (STRIP * W) + 1 : 1, column = 0, part = 0, row = number;
-    if (strips > 1) column = row % strips * (STRIP * W), row /= strips;
-    task_t task = {.out = row * inner + column, .width = min(inner - column, (index_t)(STRIP * W))};
-    if (parts > 1) part = row % parts, row /= parts;
-    task.start = part * span;
-    task.count = min(span, length - task.start);
-    task.first = (row * length + task.start) * inner + column;
-    if (EVEN) task.first = task.first / W * W; /* so that the compiler knows it to be aligned */
-    return task;
+INLINE task_t find_task(PARAMS, const sizes_t sizes, index_t number, index_t inner) {
+    const index_t line = ACROSS ? quotient(number, sizes.strips) : number,
+                  column = ACROSS ? (number - line * sizes.strips.length) * (STRIP * W) : 0;
+    const index_t row = PHASES > 1 ? line : quotient(line, sizes.parts),
+                  start = PHASES > 1 ? 0 : (line - row * sizes.parts.length) * sizes.span;
+    index_t first = (row * sizes.length + start) * inner + column;
+    if (GPU && !BY_ROWS) first = first / W * W; /* so that the compiler knows it to be aligned */
+    return (task_t){place_of(ARGS, first), start, min(sizes.span, sizes.length - start),
+                    min(inner - column, (index_t)(STRIP * W)), line * inner + column};
 }
 
-#if NARROW
-#define EACH_VECTOR(k, count) _Pragma("unroll") for (uint k = 0; k < STRIP; k++)
+/* The lanes of a task's vector `v` that repeat the one before. */
+INLINE uint skipped(task_t task, uint v) {
+    return ACROSS && !EVEN ? (uint)max((int)(v * W + W - task.width), 0) : 0;
+}
+
+/* Vector `v` across, at step `j` along the axis. */
+INLINE place_t place_in(PARAMS, task_t task, uint j, uint v, index_t inner) {
+    const offset_t across = (int)(v * W - skipped(task, v)),
+                   along = (offset_t)j * (ACROSS ? (offset_t)inner : W);
+#if STEPPING == 2
+    place_t at = further(task.place, across);
+    at.i += along, at.c[RANK - 2] += (offset_t)j;
 #else
-#define EACH_VECTOR(k, count) for (uint k = 0; k < (count); k++)
+    place_t at = STEPPING ? further(task.place, along + across)
+                          : place_of(ARGS, task.place.i + along + across);
 #endif
+    at.skip = skipped(task, v);
+    return at;
+}
 
 typedef struct {
-    uint member, size;
+    uint member, size, bits;
     uint item, apart; /* in the group, and from one member to the next */
     bool busy;
 } team_t;
+
+/* Folding a vector with these of its lanes, in turn, leaves their total in the first. */
+#define HALVES_16(X)                                                                               \
+    X(s89abcdef89abcdef) X(s4567456745674567) X(s2323232323232323) X(s1111111111111111)
+#define HALVES_8(X) X(s45674567) X(s23232323) X(s11111111)
+#define HALVES_4(X) X(s2323) X(s1111)
+#define HALVES_2(X) X(s11)
+#define HALVES_1(X)
+#if W == 1
+#define FIRST_LANE(vector) vector
+#else
+#define FIRST_LANE(vector) vector.s0
+#endif
+
+/* The items of a warp pass values through their registers. */
+#if PTX
+#define WARP 32
+INLINE uint from_item(uint value, uint apart) {
+    __asm__ volatile("shfl.sync.bfly.b32 %0, %0, %1, 31, -1;" : "+r"(value) : "r"(apart));
+    return value;
+}
+#else
+#define WARP 1
+#endif
 
 #define SHARES (GROUP > 1 && (PHASES > 1 || ROW_RESULTS))
 #define SHARED_MEMBER(k) shared_t##k fold##k;

@@ -1,23 +1,24 @@
-#define PASS(k) pass##k(ARGS, task, team, inner, &row, shared);
+#define PASS(k) pass##k(ARGS, task, team, inner, &row, carry, shared);
 
 INLINE void do_task(PARAMS, const sizes_t sizes, index_t number, team_t team,
                     local shared_t *shared) {
-    const index_t inner = ACROSS ? (index_t)sizes.inner : 1;
-    task_t task =
-        find_task(number, (index_t)sizes.length, inner, (index_t)sizes.parts, (index_t)sizes.span);
-    if (!team.busy) task.count = 0;
+    const index_t inner = ACROSS ? sizes.inner : 1;
+    const task_t task = find_task(ARGS, sizes, number, inner);
     row_t row;
+    carry_t carry[CARRIES ? HELD : 1];
     ALL_PHASES(PASS)
 #if ROW_RESULTS
 #define STORE_ROW JOIN(store, ROW_PHASE)
+    place_t at = task.place;
+    at.count = 1;
     if (team.member == 0 && team.busy)
-        STORE_ROW(ARGS, task.out, 1, JOIN(values, ROW_PHASE)(ARGS, task.first, 1, &row));
+        STORE_ROW(ARGS, (place_t){task.out}, JOIN(values, ROW_PHASE)(ARGS, at, &row, carry));
 #endif
 }
 
 /* A work-group takes `each` tasks: side by side on a GPU, and in turn on a CPU. */
 kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void reduce(PARAMS, const sizes_t sizes) {
-    const index_t first = (index_t)(get_group_id(0) * sizes.each);
+    const index_t first = (index_t)get_group_id(0) * sizes.each;
 #if GROUP > 1
     local shared_t shared;
     const uint item = (uint)get_local_id(0), each = (uint)sizes.each,
@@ -26,10 +27,11 @@ kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void reduce(PARAMS, co
     /* Neighbouring items read neighbouring memory: different tasks across, and else one task. */
     const uint member = ACROSS ? item >> each_bits : item & (size - 1);
     const index_t number = first + (ACROSS ? item & (each - 1) : item >> size_bits);
-    do_task(ARGS, sizes, number,
-            (team_t){member, size, item, ACROSS ? each : 1, number < sizes.tasks}, &shared);
+    do_task(ARGS, sizes, min(number, sizes.tasks - 1),
+            (team_t){member, size, size_bits, item, ACROSS ? each : 1, number < sizes.tasks},
+            &shared);
 #else
     for (index_t number = first; number < min(first + sizes.each, sizes.tasks); number++)
-        do_task(ARGS, sizes, number, (team_t){0, 1, 0, 1, true}, 0);
+        do_task(ARGS, sizes, number, (team_t){0, 1, 0, 0, 1, true}, 0);
 #endif
 }

@@ -7,7 +7,7 @@ static const char *fold_code(enum lcl_fold fold, enum lcl_dtype type) {
     if (fold == LCL_SUM) return "((a) + (b))";
     if (fold == LCL_PRODUCT) return "((a) * (b))";
     if (!lcl_is_float(type)) return fold == LCL_LEAST ? "min(a, b)" : "max(a, b)";
-    return "((a ORDER b) | (a != a) ? a : b)";
+    return fold == LCL_LEAST ? "(b != b ? b : b < a ? b : a)" : "(b != b ? b : b > a ? b : a)";
 }
 
 static void emit_fold(const struct lcl_writer *w, unsigned number) {

@@ -1,6 +1,6 @@
 #include "array/lower/writer.h"
 
-extern const char lcl_prelude_cl[];
+extern const char lcl_prelude_cl[], lcl_place_cl[];
 
 void lcl_render_snippet(lua_State *L, struct lcl_text *out, const struct lcl_snippet *snippet,
                         const char *name) {
@@ -47,60 +47,6 @@ static void emit_parameters(const struct lcl_writer *w) {
     EMIT(w, " } row_t;\n");
 }
 
-static void emit_instruction(const struct lcl_writer *w, unsigned number) {
-    const struct lcl_instruction *instruction = &w->step->instructions[number];
-    const char *type = lcl_vector(w, instruction->type);
-    EMIT(w, "    %s v%u = 0; { ", type, number);
-    if (instruction->opcode == LCL_FETCH)
-        lcl_emit_fetch(w, number);
-    else if (instruction->opcode == LCL_NUMBER)
-        EMIT(w, "v%u = (%s)(%s);", number, type,
-             lcl_number_text(w->L, instruction, instruction->type));
-    else if (instruction->opcode == LCL_FOLDED)
-        EMIT(w, "v%u = (%s)(row->r%u);", number, type, instruction->item);
-    else
-        lcl_emit_computation(w, number);
-    EMIT(w, " }\n");
-}
-
-static void emit_values(const struct lcl_writer *w, unsigned phase) {
-    const struct lcl_step *step = w->step;
-    bool live[LCL_MAX_INSTRUCTIONS] = {0};
-    EMIT(w, "typedef struct {");
-    LCL_EACH_IN(result, step, results) {
-        if (result->phase != phase) continue;
-        live[result->value] = true;
-        EMIT(w, " %s r%td;", lcl_vector(w, step->instructions[result->value].type),
-             result - step->results);
-    }
-    for (unsigned i = step->count.instructions; i-- > 0;)
-        for (unsigned j = 0; live[i] && j < step->instructions[i].input_count; j++)
-            live[step->links[step->instructions[i].first_link + j]] = true;
-    EMIT(w, " } values_t%u;\nINLINE values_t%u values%u(PARAMS, index_t i, uint count%s) {\n",
-         phase, phase, phase, step->fold_count ? ", const row_t *row" : "");
-    lcl_emit_loads(w, live);
-    for (unsigned i = 0; i < step->count.instructions; i++)
-        if (live[i]) emit_instruction(w, i);
-    EMIT(w, "    return (values_t%u){", phase);
-    LCL_EACH_IN(result, step, results)
-        if (result->phase == phase) EMIT(w, "v%u, ", result->value);
-    EMIT(w, "};\n}\n");
-}
-
-/* In the row phase, `i` counts rows. */
-static void emit_stores(const struct lcl_writer *w, unsigned phase) {
-    EMIT(w, "INLINE void store%u(PARAMS, index_t i, uint count, values_t%u values) {\n", phase,
-         phase);
-    LCL_EACH_IN(result, w->step, results) {
-        const char *value = lcl_format(w->L, "values.r%td", result - w->step->results);
-        if (result->phase == phase && phase == LCL_ROW_PHASE)
-            EMIT(w, "    p%u[i] = %s%s;\n", result->buffer, value, lcl_lane(w, 0));
-        else if (result->phase == phase && result->access != LCL_NONE)
-            lcl_emit_store(w, result->access, value);
-    }
-    EMIT(w, "}\n");
-}
-
 /* Copies element `i` of those that lie around each write's target: see add_border. */
 static void emit_borders(const struct lcl_writer *w) {
     EMIT(w, "INLINE void copy_borders(PARAMS, index_t i) {\n");
@@ -118,10 +64,15 @@ static void emit_borders(const struct lcl_writer *w) {
     EMIT(w, "}\n");
 }
 
-static void emit_input(const struct lcl_writer *w, unsigned k) {
-    enum lcl_dtype type = w->step->instructions[w->step->results[k].value].type;
-    EMIT(w, "typedef %s T%u;\ntypedef %s V%u;\n", lcl_c_name(type), k, lcl_vector(w, type), k);
-    EMIT(w, "#define VALUE%u(i, count) (values%u(ARGS, i, count).r%u)\n", k, k, k);
+static void emit_places(const struct lcl_writer *w) {
+    const struct lcl_form *form = &w->step->form;
+    const struct lcl_domain *domain = w->step->domains;
+    EMIT(w, "#define BY_ROWS %d\n#define EVEN %d\n#define IN_PLACE %d\n", form->by_rows, form->even,
+         w->step->in_place);
+    EMIT(w, "#define ROWS %u\n#define HELD %u\n#define STEPPING %u\n", form->rows, form->held,
+         form->stepping);
+    EMIT(w, "#define RANK %u\n#define LENGTHS_AT %u\n%s",
+         form->by_rows && domain->indexed ? domain->rank : 1, domain->lengths_at, lcl_place_cl);
 }
 
 void lcl_render(lua_State *L, struct lcl_text *out, const struct lcl_step *step,
@@ -132,16 +83,7 @@ void lcl_render(lua_State *L, struct lcl_text *out, const struct lcl_step *step,
          style.gpu, lcl_prelude_cl);
     if (!step) return;
     emit_parameters(&w);
-    unsigned phases = 0;
-    LCL_EACH_IN(result, step, results) phases |= 1U << result->phase;
-    for (unsigned phase = 0; phase <= LCL_ROW_PHASE; phase++) {
-        if (!(phases >> phase & 1)) continue;
-        emit_values(&w, phase);
-        if (step->kind == LCL_ALGORITHM)
-            emit_input(&w, phase);
-        else
-            emit_stores(&w, phase);
-    }
+    emit_places(&w);
+    lcl_emit_phases(&w);
     if (step->kind == LCL_MAP) emit_borders(&w);
-    EMIT(&w, "#define IN_PLACE %d\n", step->in_place);
 }

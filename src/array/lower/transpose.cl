@@ -8,8 +8,8 @@ kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void transpose(PARAMS,
     for (uint c = item % ACROSS * W; c < TILE && left + c < columns; c += ACROSS * W) {
         const uint count = (uint)min(columns - left - c, (index_t)W);
         for (uint r = item / ACROSS; r < TILE && top + r < rows; r += GROUP / ACROSS) {
-            const index_t i = (top + r) * columns + left + c;
-            store0(ARGS, i, count, values0(ARGS, i, count));
+            const place_t at = {(top + r) * columns + left + c, count};
+            store0(ARGS, at, values0(ARGS, at));
         }
     }
 }

@@ -38,8 +38,17 @@ static inline const char *lcl_number_text(lua_State *L, const struct lcl_instruc
                       lcl_dtype_size(type) == sizeof(cl_long) ? "longs" : "words", number->item);
 }
 
-/* In access.c. The first declares mk for each access k that an instruction marked in `live` reads:
- * its elements, or if it is not direct, its positions without the terms. */
+static inline const uint16_t *lcl_inputs_of(const struct lcl_writer *w, unsigned number) {
+    return &w->step->links[w->step->instructions[number].first_link];
+}
+
+/* In phases.c: the values and stores of each phase. */
+void lcl_emit_phases(const struct lcl_writer *w);
+
+/* In access.c. The first starts a function that has `at`. The second declares mk for each access k
+ * that an instruction marked in `live` reads: its elements, or if it is not direct, its positions
+ * without the terms. A kernel that goes by rows leaves that to the third. */
+void lcl_emit_place(const struct lcl_writer *w);
 void lcl_emit_loads(const struct lcl_writer *w, const bool *live);
 void lcl_emit_fetch(const struct lcl_writer *w, unsigned number);
 void lcl_emit_store(const struct lcl_writer *w, unsigned access, const char *value);

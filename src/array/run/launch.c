@@ -130,6 +130,15 @@ static void set_block(lua_State *L, struct lcl_cached_kernel *kernel, cl_uint in
     set_argument(L, kernel, index, sizeof(cl_mem), &handle, &(uintptr_t){block ? block->id : 0});
 }
 
+/* Returns the bytes that they take as index_t or offset_t. */
+static size_t put_indices(const struct lcl_launcher *launcher, char *out, const int64_t *list,
+                          size_t count) {
+    if (launcher->tuning.wide) memcpy(out, list, count * sizeof(cl_long));
+    for (size_t i = 0; !launcher->tuning.wide && i < count; i++)
+        memcpy(out + i * sizeof(cl_int), &(cl_int){(cl_int)list[i]}, sizeof(cl_int));
+    return count * (launcher->tuning.wide ? sizeof(cl_long) : sizeof(cl_int));
+}
+
 /* Returns how many parameters PARAMS is. */
 static cl_uint set_step(const struct lcl_launcher *launcher, struct lcl_cached_kernel *kernel) {
     const struct lcl_step *step = launcher->step;
@@ -144,27 +153,22 @@ static cl_uint set_step(const struct lcl_launcher *launcher, struct lcl_cached_k
     memset(settings, 0, size);
     memcpy(settings, step->longs, count->longs * sizeof(cl_ulong));
     memcpy(settings + words_at, step->words, count->words * sizeof(cl_uint));
-    if (launcher->tuning.wide)
-        memcpy(settings + offsets_at, step->offsets, count->offsets * offset_size);
-    for (unsigned i = 0; !launcher->tuning.wide && i < count->offsets; i++)
-        memcpy(settings + offsets_at + i * sizeof(cl_int), &(cl_int){(cl_int)step->offsets[i]},
-               sizeof(cl_int));
+    put_indices(launcher, settings + offsets_at, step->offsets, count->offsets);
     set_value(launcher->L, kernel, count->buffers, size, settings);
     return count->buffers + 1;
 }
 
 static void set_arguments(const struct lcl_launcher *launcher, struct lcl_cached_kernel *kernel,
                           cl_uint index, const struct lcl_kernel_argument *argument, size_t count) {
+    char indices[LCL_SKELETON_PARAMETER_BYTES];
     for (cl_uint end = index + (cl_uint)count; index < end; index++, argument++) {
         if (argument->kind == LCL_BLOCK_ARGUMENT)
             set_block(launcher->L, kernel, index, argument->block);
         else if (argument->kind == LCL_VALUE_ARGUMENT)
             set_value(launcher->L, kernel, index, argument->size, argument->value);
-        else if (launcher->tuning.wide)
-            set_value(launcher->L, kernel, index, sizeof(cl_ulong), &(cl_ulong){argument->size});
         else
-            set_value(launcher->L, kernel, index, sizeof(cl_uint),
-                      &(cl_uint){(cl_uint)argument->size});
+            set_value(launcher->L, kernel, index,
+                      put_indices(launcher, indices, argument->value, argument->size), indices);
     }
 }
 

@@ -55,11 +55,11 @@ void lcl_build_skeleton(struct lcl_launcher *launcher, unsigned width, const cha
                        sizeof((const char *const[]){__VA_ARGS__}) / sizeof(char *))
 
 struct lcl_kernel_argument {
-    enum { LCL_BLOCK_ARGUMENT, LCL_VALUE_ARGUMENT, LCL_INDEX_ARGUMENT } kind;
+    enum { LCL_BLOCK_ARGUMENT, LCL_VALUE_ARGUMENT, LCL_INDICES_ARGUMENT } kind;
     struct lcl_block *block; /* NULL gives a null pointer */
     enum lcl_mode mode;
     const void *value;
-    size_t size; /* of the value; for an index, the index itself */
+    size_t size; /* of the value, or the count of indices */
 };
 
 #define LCL_IN(memory)                                                                             \
@@ -72,8 +72,9 @@ struct lcl_kernel_argument {
     { LCL_VALUE_ARGUMENT, .value = &(type){(type)(number)}, .size = sizeof(type) }
 #define LCL_BYTES(pointer, bytes)                                                                  \
     { LCL_VALUE_ARGUMENT, .value = (pointer), .size = (bytes) }
-#define LCL_INDEX(number)                                                                          \
-    { LCL_INDEX_ARGUMENT, .size = (size_t)(number) } /* an index_t */
+#define LCL_INDICES(list, count) /* a struct of index_t, from an array of int64_t */               \
+    { LCL_INDICES_ARGUMENT, .value = (list), .size = (count) }
+#define LCL_INDEX(number) LCL_INDICES(&(int64_t){(int64_t)(number)}, 1)
 
 /* Launches `groups` work-groups of `group` items; none is fine. With `fused`, the kernel's first
  * parameters are PARAMS. Returns the event, if launcher->route wants one. */

@@ -74,7 +74,8 @@ static unsigned add_instruction(struct lcl_fusion *f, struct lcl_instruction ins
     struct lcl_step *step = f->step;
     if (f->outcome != LCL_FUSED) return LCL_NONE;
     if (step->count.instructions == LCL_MAX_INSTRUCTIONS ||
-        step->count.links + instruction.input_count > LCL_MAX_LINKS)
+        step->count.links + instruction.input_count > LCL_MAX_LINKS ||
+        (step->count.work += f->rounds) > LCL_MAX_WORK)
         return fail(f, LCL_TOO_LARGE);
     instruction.first_link = (uint16_t)step->count.links;
     instruction.task = (uint8_t)f->task_count;
@@ -221,6 +222,42 @@ static unsigned plan_operation(struct lcl_fusion *f, struct lcl_node *node, unsi
                            inputs);
 }
 
+/* Each reduced axis adds a counter to the index. */
+static unsigned plan_loop(struct lcl_fusion *f, struct lcl_node *node, unsigned index) {
+    static const enum lcl_operator folds[] = {[LCL_SUM] = LCL_ADD,
+                                              [LCL_PRODUCT] = LCL_MULTIPLY,
+                                              [LCL_LEAST] = LCL_MINIMUM,
+                                              [LCL_GREATEST] = LCL_MAXIMUM};
+    unsigned inputs[2 + LCL_MAX_TERMS], count = 2, known = recall(f, node, index),
+                                        rounds = f->rounds;
+    if (known != LCL_NONE) return known;
+    const struct lcl_shape *shape = &node->inputs[0]->view.shape;
+    struct lcl_division d = lcl_division_of(node, f->tuning);
+    struct lcl_index result;
+    follow(f, index, &(struct lcl_shape){2, {d.outer, d.inner}},
+           &(struct lcl_layout){0, {(ptrdiff_t)(d.length * d.inner), 1}}, &result);
+    f->step->wide |= lcl_size_of(shape) >= LCL_WIDE_FROM;
+    inputs[1] = add_number(f, NULL, node->view.type, node->bits);
+    for (unsigned axis = node->axis; axis < node->end_axis; axis++) {
+        size_t length = shape->length[axis];
+        if (result.term_count == LCL_MAX_TERMS) return fail(f, LCL_TOO_LARGE);
+        inputs[count] = add_instruction(
+            f, (struct lcl_instruction){LCL_COUNTER, LCL_INT32, .item = (uint16_t)length}, NULL);
+        result.terms[result.term_count++] = (struct lcl_index_term){
+            inputs[count++], length, (ptrdiff_t)lcl_size_between(shape, axis + 1, shape->rank)};
+    }
+    f->rounds *= (unsigned)d.length;
+    inputs[0] = plan(f, node->inputs[0], add_index(f, &result));
+    f->rounds = rounds;
+    return add_instruction(
+        f,
+        (struct lcl_instruction){LCL_TOTAL, node->view.type, &lcl_operations[folds[node->fold]],
+                                 .node = node, .item = (uint16_t)(d.inner > 1 ? 1 : d.width),
+                                 .rank = (uint16_t)__builtin_ctzll(lcl_team_size(&d, f->tuning)),
+                                 .input_count = (uint16_t)count, .index = (uint16_t)index},
+        inputs);
+}
+
 /* A kept node can be had only from this kernel's own results, and at their own index. */
 static unsigned plan_kept(struct lcl_fusion *f, struct lcl_node *node, unsigned index) {
     const struct lcl_step *step = f->step;
@@ -254,7 +291,7 @@ static unsigned plan_inline(struct lcl_fusion *f, struct lcl_node *node, unsigne
         unsigned known = recall(f, node, LCL_NONE);
         return known != LCL_NONE ? known : add_number(f, node, node->view.type, node->bits);
     }
-    default: return plan_kept(f, node, index);
+    default: return (node->looped ? plan_loop : plan_kept)(f, node, index);
     }
 }
 
@@ -340,12 +377,7 @@ static void fuse_reduction(struct lcl_fusion *f, struct lcl_node *node) {
         fail(f, LCL_APART);
     unsigned value = plan(f, input, enter_domain(f, shape));
     if (f->outcome != LCL_FUSED) return;
-    if (!first) {
-        d->outer = lcl_size_between(shape, 0, node->axis);
-        d->length = lcl_size_between(shape, node->axis, node->end_axis);
-        d->inner = lcl_size_between(shape, node->end_axis, shape->rank);
-        lcl_divide(d, f->tuning, false);
-    }
+    if (!first) *d = lcl_division_of(node, f->tuning);
     if (first && first->node->resumed && node->resumed) share(f, first->task);
     bool finds = lcl_finds_place(node->fold);
     size_t size = d->outer * d->parts * d->inner;
@@ -379,6 +411,7 @@ static void fuse_write(struct lcl_fusion *f, struct lcl_write *write) {
     if (f->outcome != LCL_FUSED) return;
     unsigned value = (write->value->kept ? plan_kept : plan_inline)(f, write->value, identity);
     unsigned phase = phase_of(f, value);
+    if (f->step->fold_count && lcl_tasks_overlap(&f->step->division)) fail(f, LCL_APART);
     LCL_EACH_IN(other, f->step, results) {
         bool is_later = other->phase > phase && other->phase != LCL_ROW_PHASE;
         if (is_later || phase >= LCL_MAX_PHASES || (other->write && other->phase != phase))
@@ -425,6 +458,7 @@ enum lcl_outcome lcl_fuse(struct lcl_fusion *f, const struct lcl_task *task) {
     const bool wide = step->wide;
     f->task = task;
     f->outcome = LCL_FUSED;
+    f->rounds = 1;
     f->shares[f->task_count] = 0;
     f->charges = task->passed || !lcl_has_paid_for_keeping(
                                      task->write ? task->write->value : task->node, f->tuning);
@@ -432,7 +466,7 @@ enum lcl_outcome lcl_fuse(struct lcl_fusion *f, const struct lcl_task *task) {
         fuse_write(f, task->write);
     else if (task->passed)
         fuse_passed(f, task->node);
-    else if (task->node->kind == LCL_REDUCTION)
+    else if (task->node->kind == LCL_REDUCTION && !task->node->looped)
         fuse_reduction(f, task->node);
     else
         fuse_stored(f, task->node);

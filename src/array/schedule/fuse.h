@@ -26,7 +26,8 @@ struct lcl_fusion {
     unsigned task_count;
     unsigned shares[LCL_MAX_TASKS]; /* for each, a bit for the earlier ones whose work it uses */
     size_t local_bytes;
-    bool charges; /* false below a node that is bought: its inputs paid for the same work */
+    unsigned rounds; /* of the loops that are open */
+    bool charges;    /* false below a node that is bought: its inputs paid for the same work */
     enum lcl_outcome outcome;
     struct lcl_node *needed;
 };

@@ -15,11 +15,6 @@ enum {
 
 #define FACTOR UINT64_C(0x9E3779B97F4A7C15)
 
-static uint64_t mix(uint64_t digest, uint64_t value) {
-    digest = (digest + value) * FACTOR;
-    return digest ^ digest >> 32;
-}
-
 static size_t slot(uint64_t digest) {
     return digest >> (64 - LCL_HISTORY_BITS);
 }
@@ -37,10 +32,11 @@ static uint64_t identify(const struct lcl_instruction *instruction) {
 /* The kernel that would compute it alone. */
 static uint64_t identify_kernel(const struct lcl_step *step,
                                 const struct lcl_instruction *instruction) {
-    uint64_t digest = mix(identify(instruction), 1);
+    uint64_t digest = lcl_mix(identify(instruction), 1);
     for (unsigned i = 0; i < instruction->input_count; i++)
-        digest = mix(digest, step->instructions[step->links[instruction->first_link + i]].opcode ==
-                                 LCL_NUMBER);
+        digest =
+            lcl_mix(digest, step->instructions[step->links[instruction->first_link + i]].opcode ==
+                                LCL_NUMBER);
     return digest;
 }
 
@@ -52,7 +48,7 @@ bool lcl_is_worth_building(struct lcl_history *history, const struct lcl_step *s
     if (step->count.links < fewest) return true;
     LCL_EACH_IN(instruction, step, instructions) formula = FACTOR * formula + identify(instruction);
     LCL_EACH_IN(link, step, links) formula = FACTOR * formula + *link;
-    formula = mix(formula, 0);
+    formula = lcl_mix(formula, 0);
     if (history->accepted[slot(formula)] == formula) return true;
 
     LCL_EACH_IN(instruction, step, instructions) {
@@ -63,8 +59,8 @@ bool lcl_is_worth_building(struct lcl_history *history, const struct lcl_step *s
     }
     if (operations < fewest) return true;
     if (operations >= LONG_FORMULA) loads = 0;
-    double *builds =
-        amount_of(history->families, mix(mix(vocabulary, loads), step->domains[0].shape.rank));
+    double *builds = amount_of(history->families,
+                               lcl_mix(lcl_mix(vocabulary, loads), step->domains[0].shape.rank));
     if (step->follows_unfused ||
         *builds >= LCL_MAX(FREE_BUILDS, __builtin_popcountll(vocabulary) - 1)) {
         double *rent = amount_of(history->waiting, formula), paid = *rent;
@@ -76,4 +72,15 @@ bool lcl_is_worth_building(struct lcl_history *history, const struct lcl_step *s
     ++*builds;
     history->accepted[slot(formula)] = formula;
     return true;
+}
+
+bool lcl_may_specialise(struct lcl_history *history, uint64_t kind, uint64_t detail) {
+    struct lcl_variants *variants = &history->variants[slot(kind)];
+    if (variants->digest != kind) *variants = (struct lcl_variants){.digest = kind};
+    detail = lcl_mix(detail, 1) | 1;
+    for (size_t i = 0; i < LCL_MAX_VARIANTS; i++) {
+        if (variants->details[i] == 0) variants->details[i] = detail;
+        if (variants->details[i] == detail) return true;
+    }
+    return false;
 }

@@ -25,8 +25,31 @@ void lcl_survey_add(lua_State *L, struct lcl_survey *survey, struct lcl_node *no
     survey->entries[survey->count++] = (struct lcl_surveyed){.node = node};
 }
 
+/* A loop's lanes are neighbouring results. That suits its operands unless they are large, and lie
+ * in rows of more than a few. */
+static bool may_loop(const struct lcl_survey *survey, const struct lcl_node *node, unsigned cost) {
+    enum { LONGEST = 64, FEW = 4, MOST_AXES = 3 };
+    const struct lcl_node *input = node->inputs[0];
+    if (lcl_node_size(input) < LARGE_KERNEL / 2 || node->resumed || node->snippet ||
+        lcl_finds_place(node->fold) || node->end_axis - node->axis > MOST_AXES)
+        return false;
+    struct lcl_division d = lcl_division_of(node, survey->tuning);
+    bool broadcasts = input->ancestry.held <= lcl_view_bytes(&input->view) / 2;
+    uint64_t kind =
+        lcl_mix(lcl_mix(node->fold << 8 | node->view.type, input->view.shape.rank), cost);
+    return d.length <= (broadcasts    ? LONGEST
+                        : d.inner > 1 ? LCL_RUN
+                                      : FEW) &&
+           d.length * cost <= HIGHEST_COST && lcl_is_one_run(&d, survey->tuning) &&
+           lcl_may_specialise(survey->history, kind, d.length);
+}
+
+static size_t folded_length(const struct lcl_node *node) {
+    return lcl_size_between(&node->inputs[0]->view.shape, node->axis, node->end_axis);
+}
+
 static void add_with_inputs(lua_State *L, struct lcl_survey *survey, struct lcl_node *node) {
-    node->kept |= node->kind == LCL_REDUCTION || node->kind == LCL_SNAPSHOT;
+    node->kept |= node->kind == LCL_SNAPSHOT;
     if (node->visit == survey->visit || (node->input_count == 0 && !node->kept)) return;
     unsigned cost = node->kind != LCL_OPERATION ? 0
                     : node->operation           ? node->operation->cost
@@ -37,6 +60,11 @@ static void add_with_inputs(lua_State *L, struct lcl_survey *survey, struct lcl_
             add_with_inputs(L, survey, input);
         if (i && input == node->inputs[0]) continue;
         cost += input->kind == LCL_LOAD || input->kept ? LCL_LOAD_COST : input->cost;
+    }
+    if (node->kind == LCL_REDUCTION) {
+        node->looped = may_loop(survey, node, ++cost);
+        node->kept |= !node->looped;
+        if (node->looped) cost *= (unsigned)folded_length(node);
     }
     node->cost = LCL_MIN(cost, HIGHEST_COST);
     survey->reindexes |=
@@ -80,7 +108,7 @@ static unsigned waste_of(const struct lcl_node *node) {
 
 static bool is_repeated(const struct lcl_surveyed *entry, const struct lcl_tuning *tuning) {
     const struct lcl_node *node = entry->node;
-    return node->kind == LCL_OPERATION && waste_of(node) >= LCL_DEAR_COST &&
+    return (node->kind == LCL_OPERATION || node->looped) && waste_of(node) >= LCL_DEAR_COST &&
            entry->evaluations >= 1.5 * (double)lcl_node_size(node) &&
            (entry->several || entry->evaluations >= LARGE_KERNEL) && lcl_has_room_for(node, tuning);
 }
@@ -93,6 +121,8 @@ void lcl_choose_kept(struct lcl_survey *survey, const struct lcl_tuning *tuning)
         const struct lcl_node *whole = node->kind == LCL_REDUCTION ? node->inputs[0] : node;
         uint64_t context = node->kept ? own_context(whole) : entry->context + entry->last_context;
         double evaluations = node->kept ? (double)lcl_node_size(whole) : entry->evaluations;
+        if (node->looped && !node->kept)
+            context += 2 * node->serial, evaluations *= (double)folded_length(node);
         if (node->kind == LCL_VIEW) context = digest(context, &node->view);
         for (unsigned j = 0; j < node->input_count; j++)
             demand(survey, node->inputs[j],
@@ -138,7 +168,7 @@ void lcl_charge_rent(const struct lcl_step *step) {
     size_t used = lcl_size_of(&step->domains[step->count.domains - 1].shape);
     LCL_EACH_IN(instruction, step, instructions) {
         struct lcl_node *node = instruction->node;
-        if (instruction->opcode != LCL_COMPUTE) continue;
+        if (instruction->opcode != LCL_COMPUTE && instruction->opcode != LCL_TOTAL) continue;
         size_t size = lcl_node_size(node);
         node->spent += (double)waste_of(node) * (double)LCL_MIN(used, size);
         if (used < size) node->spent += (double)LCL_KEEPING_COST * LAUNCH_ELEMENTS;

@@ -2,7 +2,7 @@
 #ifndef LCL_ARRAY_SCHEDULE_KEEP_H
 #define LCL_ARRAY_SCHEDULE_KEEP_H
 
-#include "array/schedule/step.h"
+#include "array/schedule/history.h"
 
 /* A list of nodes, with room for what a walk learns of each. It holds no references. */
 struct lcl_survey {
@@ -16,6 +16,8 @@ struct lcl_survey {
     } * entries;
     size_t count, capacity;
     uint64_t visit;
+    const struct lcl_tuning *tuning; /* these two for lcl_survey_root */
+    struct lcl_history *history;
     bool reindexes; /* it has a view or a gather of something computed */
 };
 
@@ -43,7 +45,7 @@ enum { LCL_KEEPING_COST = 4 * LCL_LOAD_COST };
 /* Renting until the rent paid would have bought it is never worse than twice the best choice. */
 static inline bool lcl_has_paid_for_keeping(const struct lcl_node *node,
                                             const struct lcl_tuning *tuning) {
-    return node->kind == LCL_OPERATION && node->spent > 0 &&
+    return node->spent > 0 && (node->kind == LCL_OPERATION || node->looped) &&
            node->spent >= LCL_KEEPING_COST * (double)lcl_node_size(node) &&
            lcl_has_room_for(node, tuning);
 }

@@ -2,6 +2,7 @@
 
 #include "array/graph/indexing.h"
 #include "array/schedule/cut.h"
+#include "array/schedule/form.h"
 #include "array/schedule/growth.h"
 #include "array/schedule/history.h"
 #include "array/schedule/settle.h"
@@ -80,6 +81,8 @@ static bool is_done(const struct lcl_task *task) {
 void lcl_schedule_start(lua_State *L, struct lcl_schedule *schedule) {
     struct lcl_survey *survey = &schedule->scheduler->survey;
     lcl_survey_begin(survey, schedule->object.state);
+    survey->tuning = &schedule->tuning;
+    survey->history = &schedule->scheduler->history;
     size_t count = schedule->count, others = 0;
     for (size_t i = 0; i < count; i++)
         if (!is_done(&schedule->tasks[i])) lcl_survey_root(L, survey, root_of(&schedule->tasks[i]));
@@ -251,6 +254,7 @@ void lcl_plan_step(lua_State *L, struct lcl_schedule *schedule, struct lcl_step 
         return;
     }
     lcl_settle(step, &schedule->tuning);
+    lcl_choose_form(step, &schedule->tuning, &schedule->scheduler->history);
 
     if (schedule->frugal) reuse_input(step);
 }

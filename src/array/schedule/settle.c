@@ -2,7 +2,7 @@
 
 #include "array/schedule/index.h"
 
-#include <stdlib.h>
+#include <string.h>
 
 enum { WIDEST = 16 };
 
@@ -53,7 +53,11 @@ static void settle_access(struct lcl_step *step, struct lcl_step_access *access,
     size_t multiples = (size_t)index->offset | WIDEST;
     for (unsigned i = 0; access->pattern == LCL_ROWS && i < domain->rank; i++)
         multiples |= i + 1 < domain->rank ? (size_t)access->stride[i] : length[i];
+    for (unsigned i = 0; i < index->term_count; i++) multiples |= (size_t)index->terms[i].stride;
     access->alignment = multiples & -multiples;
+    access->direct = index->term_count == 0;
+    access->leader = (unsigned)(access - step->accesses);
+    memset(access->shift, 0, sizeof access->shift);
     access->offset_at = *count;
     step->offsets[(*count)++] = index->offset;
     for (unsigned i = 0; i < index->term_count; i++)
@@ -73,6 +77,7 @@ static void settle_domain(struct lcl_step *step, unsigned number) {
     unsigned last[LCL_MAX_RANK], rank = merge_axes(step, number, length, last);
     domain->rank = rank;
     domain->row = rank ? length[rank - 1] : 1;
+    domain->height = rank > 1 ? length[rank - 2] : 1;
     domain->indexed = false;
     LCL_EACH_IN(access, step, accesses) {
         const struct lcl_index *index = &step->indices[access->index];
@@ -139,24 +144,12 @@ unsigned lcl_step_width(const struct lcl_step *step, const struct lcl_tuning *tu
     if (!tuning->gpu) return WIDEST;
     unsigned width = (unsigned)LCL_MAX(16 / element_size(step), 2);
     LCL_EACH_IN(domain, step, domains)
-        if (domain->indexed && domain->rank > 1 && domain->row % width) return 1;
+        if ((domain->rank > 1 || step->form.by_rows) && domain->row % width) return 1;
     LCL_EACH_IN(access, step, accesses) {
         if (access->buffer == LCL_NONE) continue;
-        if (!lcl_is_direct(step, access) || access->pattern == LCL_STRIDED ||
-            (lcl_is_in_runs(step, access) && access->alignment < width))
+        if (!access->direct || access->pattern == LCL_STRIDED ||
+            (lcl_is_in_runs(access) && access->alignment < width))
             return 1;
     }
     return width;
-}
-
-bool lcl_has_transposed(const struct lcl_step *step) {
-    enum { LONG_ROW = 128 };
-    const struct lcl_domain *domain = step->domains;
-    if (domain->rank < 2 || domain->row < LONG_ROW) return false;
-    LCL_EACH_IN(access, step, accesses) {
-        if (access->buffer != LCL_NONE && access->pattern == LCL_STRIDED &&
-            labs(access->stride[domain->rank - 2]) == 1)
-            return true;
-    }
-    return false;
 }

@@ -9,7 +9,4 @@ void lcl_settle(struct lcl_step *step, const struct lcl_tuning *tuning);
 /* The vector width that streams through its memory fastest. */
 unsigned lcl_step_width(const struct lcl_step *step, const struct lcl_tuning *tuning);
 
-/* Whether some operand lies along the columns of rows that are too long to stay in the cache. */
-bool lcl_has_transposed(const struct lcl_step *step);
-
 #endif

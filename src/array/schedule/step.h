@@ -24,6 +24,8 @@ enum {
     LCL_MAX_SETTINGS = LCL_MAX_PARAMETER_BYTES / 4,
     LCL_SKELETON_PARAMETER_BYTES = 128, /* left free for a skeleton's own */
     LCL_MAX_BORDER_RANK = 4,
+    LCL_MAX_SHIFT_RANK = 4,
+    LCL_MAX_WORK = 2048, /* instructions, once loops are unrolled */
     LCL_NONE = UINT16_MAX,
 };
 
@@ -59,7 +61,7 @@ struct lcl_domain {
     struct lcl_shape shape;
     unsigned identity;   /* the index of each element's own position */
     unsigned rank;       /* after merging the axes that every access allows */
-    size_t row;          /* the length of the last of those */
+    size_t row, height;  /* the lengths of the last two of those */
     bool indexed;        /* some access needs coordinates */
     unsigned lengths_at; /* in `offsets`: a divisor for each axis but the first */
 };
@@ -98,6 +100,10 @@ struct lcl_step_access {
     ptrdiff_t stride[LCL_MAX_RANK]; /* along the merged axes */
     size_t alignment; /* in elements: of every vector that starts at a multiple of it */
     unsigned offset_at, strides_at; /* in `offsets`. The terms' strides follow the offset */
+    bool direct;                    /* its terms are the same in every lane */
+    /* A stencil's tap lies a fixed way from its leader, along each axis from the last. */
+    unsigned leader;
+    int16_t shift[LCL_MAX_SHIFT_RANK];
 };
 
 enum lcl_opcode {
@@ -106,6 +112,10 @@ enum lcl_opcode {
     LCL_COMPUTE, /* an operation or a snippet */
     LCL_UNRAVEL, /* a flat position through a layout. item: its settings in `offsets` */
     LCL_FOLDED,  /* item: the result of an earlier phase */
+    LCL_COUNTER, /* opens a loop of `item` rounds */
+    /* Closes the loops of its counters, which follow a value and an identity among its inputs. It
+     * folds with its operation, in the order of a team of 2^rank with vectors of `item`. */
+    LCL_TOTAL,
 };
 
 struct lcl_instruction {
@@ -119,6 +129,7 @@ struct lcl_instruction {
     uint16_t index,
         previous; /* where it computes its node; the instruction that did so elsewhere */
     uint8_t phase, task;
+    bool uniform; /* along a row, in a kernel that goes by rows */
 };
 
 struct lcl_result {
@@ -140,6 +151,18 @@ struct lcl_result {
     unsigned old, border_rank, border_at;
 };
 
+/* How a kernel goes through its elements. */
+struct lcl_form {
+    unsigned width;
+    bool by_rows;    /* its vectors are whole, and each lies within a row */
+    bool even;       /* and starts at a multiple of the width; else a row's last overlaps */
+    bool transposes; /* some operand lies along the columns of rows too long to stay in the cache */
+    unsigned rows;   /* of a map: how many an item takes together, to share their loads */
+    unsigned held;   /* of a reduction: an item's most vectors, if later phases can have them */
+    /* Of a reduction: which merged axis it steps along, from the last. 0 finds every place anew. */
+    unsigned stepping;
+};
+
 struct lcl_step {
     enum {
         LCL_NOTHING, /* the one result is empty */
@@ -158,7 +181,9 @@ struct lcl_step {
         unsigned domains, indices, buffers, accesses, instructions, links, results, longs, words,
             offsets;
         unsigned promised; /* offsets that settling may add */
+        unsigned work;
     } count;
+    struct lcl_form form;
     struct lcl_division division;
     struct lcl_domain domains[LCL_MAX_DOMAINS];
     struct lcl_result results[LCL_MAX_RESULTS];
@@ -191,15 +216,12 @@ static inline bool lcl_needs_coordinates(const struct lcl_step_access *access) {
 }
 
 /* Whether its pattern gives the elements, and not only positions. */
-static inline bool lcl_is_direct(const struct lcl_step *step,
-                                 const struct lcl_step_access *access) {
-    return access->buffer != LCL_NONE && step->indices[access->index].term_count == 0;
+static inline bool lcl_is_direct(const struct lcl_step_access *access) {
+    return access->buffer != LCL_NONE && access->direct;
 }
 
-static inline bool lcl_is_in_runs(const struct lcl_step *step,
-                                  const struct lcl_step_access *access) {
-    return lcl_is_direct(step, access) &&
-           (access->pattern == LCL_FLAT || access->pattern == LCL_ROWS);
+static inline bool lcl_is_in_runs(const struct lcl_step_access *access) {
+    return lcl_is_direct(access) && (access->pattern == LCL_FLAT || access->pattern == LCL_ROWS);
 }
 
 /* The lengths of the arrays in the kernel's settings: never 0, and leaving no padding. */

@@ -33,9 +33,9 @@ static void divide_for_gpu(struct lcl_division *d, const struct lcl_tuning *tuni
     /* How many work-items each result would have, if they were to fill the device. */
     size_t share = lcl_divide_up(tuning->units * GROUPS_PER_UNIT * group, LCL_MAX(results, 1));
     size_t widest = d->inner > 1 ? group / power_above(results, LCL_MIN(WARP, group)) : group;
-    size_t wanted = d->inner > 1 ? share : LCL_MAX(share, WARP);
-    size_t team = power_above(
-        LCL_MAX(LCL_MIN(steps / FEWEST_STEPS, wanted), lcl_divide_up(steps, MOST_STEPS)), widest);
+    size_t wanted =
+        d->inner > 1 ? LCL_MIN(steps / FEWEST_STEPS, share) : lcl_divide_up(d->length, LCL_RUN);
+    size_t team = power_above(LCL_MAX(wanted, lcl_divide_up(steps, MOST_STEPS)), widest);
     size_t each_item = lcl_divide_up(steps, team);
     if (each_item > ONE_PASS_STEPS && share > team)
         each_item = LCL_MAX(each_item / lcl_divide_up(share, team), FEWEST_STEPS);
@@ -56,12 +56,27 @@ static void divide_for_cpu(struct lcl_division *d) {
 
 void lcl_divide(struct lcl_division *d, const struct lcl_tuning *tuning, bool wide_vectors) {
     d->width = choose_width(d, tuning->gpu, tuning->gpu && !wide_vectors ? GPU_WIDTH : WIDEST);
-    d->strip = tuning->group > 1 ? 1 : lcl_divide_up(d->inner, d->width);
-    if (d->strip > LCL_NARROW_STRIP) d->strip = CPU_STRIP;
+    d->strip = tuning->group > 1 || d->inner == 1 ? 1 : CPU_STRIP;
     if (tuning->group > 1)
         divide_for_gpu(d, tuning);
     else
         divide_for_cpu(d);
+}
+
+struct lcl_division lcl_division_of(const struct lcl_node *reduction,
+                                    const struct lcl_tuning *tuning) {
+    const struct lcl_shape *shape = &reduction->inputs[0]->view.shape;
+    struct lcl_division d = {lcl_size_between(shape, 0, reduction->axis),
+                             lcl_size_between(shape, reduction->axis, reduction->end_axis),
+                             .inner = lcl_size_between(shape, reduction->end_axis, shape->rank)};
+    lcl_divide(&d, tuning, false);
+    return d;
+}
+
+bool lcl_is_one_run(const struct lcl_division *d, const struct lcl_tuning *tuning) {
+    size_t width = d->inner > 1 ? 1 : d->width, lanes = width * lcl_team_size(d, tuning);
+    return d->parts == 1 && d->length % width == 0 && d->length >= lanes &&
+           d->length <= LCL_RUN * lanes;
 }
 
 /* A double holds the sum of two floats well enough for rounding it again to be harmless. */
@@ -83,8 +98,12 @@ static double add_part(const double *terms, size_t count, size_t width, size_t t
         add_lanes(total, run, lanes, single);
     }
     add_lanes(total, terms + whole, count - whole, single);
-    for (size_t apart = lanes / 2; apart > 0; apart /= 2)
-        add_lanes(total, total + apart, apart, single);
+    for (double *own = total; own < total + lanes; own += width)
+        for (size_t apart = width / 2; apart > 0; apart /= 2)
+            add_lanes(own, own + apart, apart, single);
+    for (size_t apart = lanes / 2; apart >= width; apart /= 2)
+        for (size_t i = 0; i < apart; i += width)
+            add_lanes(total + i, total + i + apart, 1, single);
     return total[0];
 }
 
@@ -94,7 +113,7 @@ double lcl_add_parts(const struct lcl_tuning *tuning, double *parts, size_t coun
         lcl_divide(&d, tuning, false);
         for (size_t i = 0; i < d.parts; i++)
             parts[i] = add_part(parts + i * d.span, LCL_MIN(d.span, count - i * d.span), d.width,
-                                tuning->group > 1 ? tuning->group / d.each : 1, single);
+                                lcl_team_size(&d, tuning), single);
         count = d.parts;
     }
     return parts[0];

@@ -3,13 +3,10 @@
 #ifndef LCL_ARRAY_TUNING_DIVISION_H
 #define LCL_ARRAY_TUNING_DIVISION_H
 
+#include "array/graph/node.h"
 #include "array/tuning/tuning.h"
 
-enum {
-    LCL_RUN = 16,
-    LCL_NARROW_STRIP =
-        8, /* up to this many vectors, a strip is the whole row and stays in registers */
-};
+enum { LCL_RUN = 16 };
 
 struct lcl_division {
     size_t outer, length, inner; /* the sizes before, of and after the reduced axes */
@@ -22,6 +19,22 @@ struct lcl_division {
 /* Fills in all that follows `inner`. Only a fold whose order does not matter may ask for
  * `wide_vectors`. */
 void lcl_divide(struct lcl_division *division, const struct lcl_tuning *tuning, bool wide_vectors);
+
+struct lcl_division lcl_division_of(const struct lcl_node *reduction,
+                                    const struct lcl_tuning *tuning);
+
+/* The work-items that share a task. */
+static inline size_t lcl_team_size(const struct lcl_division *d, const struct lcl_tuning *tuning) {
+    return tuning->group > 1 ? tuning->group / d->each : 1;
+}
+
+/* Whether each of a team's lanes takes at least one element of a result, and at most one run. */
+bool lcl_is_one_run(const struct lcl_division *division, const struct lcl_tuning *tuning);
+
+/* Whether the last vector of a row, which overlaps the one before, may reach into another task. */
+static inline bool lcl_tasks_overlap(const struct lcl_division *d) {
+    return d->inner > 1 ? d->inner % d->width != 0 : d->length % d->width && d->parts > 1;
+}
 
 /* The sum that further passes on the device would make of a first pass's parts, which it spoils.
  * With `single`, each step rounds to a float. */

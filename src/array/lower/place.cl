@@ -1,0 +1,34 @@
+/* Where a vector is among a step's elements.
+ *
+ * With BY_ROWS, it is whole and within one row, and has coordinates. Where a row does not end with
+ * a whole vector, its last one starts early, and `skip` lanes repeat the one before. Otherwise only
+ * `i` tells where it is, it may cross rows, and the lanes from `count` on repeat the last. */
+typedef struct {
+    offset_t i;
+    uint count, skip;
+    offset_t c[RANK];
+    int down; /* rows below what `c` says. It is known to the compiler */
+} place_t;
+
+/* A CPU's own sums are 64 bits long, and a GPU's are 32. */
+#if GPU
+typedef offset_t address_t;
+#else
+typedef long address_t;
+#endif
+
+INLINE place_t place_of(PARAMS, index_t i) {
+    place_t at = {(offset_t)i, W};
+    UNROLLED for (int axis = RANK - 1; axis > 0; axis--) {
+        const index_t rest = DIVIDE(i, LENGTHS_AT + 3 * (axis - 1));
+        at.c[axis] = (offset_t)(i - rest * s.offsets[LENGTHS_AT + 3 * (axis - 1)]);
+        i = rest;
+    }
+    at.c[0] = (offset_t)i;
+    return at;
+}
+
+INLINE place_t further(place_t at, offset_t elements) {
+    at.i += elements, at.c[RANK - 1] += elements;
+    return at;
+}
