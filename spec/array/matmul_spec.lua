@@ -1,5 +1,6 @@
 local array = require "opencl.array"
 local cl = require "opencl"
+local commands = require "spec.array.commands"
 local support = require "spec.support"
 
 local function needs_clblast()
@@ -40,20 +41,43 @@ describe("matmul", function()
   local random = support.random(1)
   local function new(m, n) return array.new("float", matrix(random, m, n)) end
 
-  it("multiplies matrices in every layout, thin ones too", function()
-    needs_clblast()
-    for _, size in ipairs{{5, 7, 3}, {1, 4, 6}, {6, 4, 1}, {3, 1, 4}, {1, 5, 1}} do
-      for _, left in ipairs(LAYOUTS) do
-        for _, right in ipairs(LAYOUTS) do
-          local a, b = left(new, size[1], size[2]), right(new, size[2], size[3])
-          assert.same(product(a:totable(), b:totable()), a:matmul(b):totable())
-        end
+  local function check_layouts(m, k, n)
+    for _, left in ipairs(LAYOUTS) do
+      for _, right in ipairs(LAYOUTS) do
+        local a, b = left(new, m, k), right(new, k, n)
+        assert.same(product(a:totable(), b:totable()), a:matmul(b):totable())
       end
+    end
+  end
+
+  it("multiplies matrices in every layout", function()
+    needs_clblast()
+    check_layouts(19, 21, 18)
+  end)
+
+  it("multiplies thin matrices in every layout", function()
+    support.needs "speed"
+    for _, size in ipairs{{5, 7, 2}, {2, 7, 5}, {1, 4, 6}, {6, 5, 1}, {6, 3, 7}, {1, 5, 1}} do
+      check_layouts(table.unpack(size))
     end
   end)
 
+  it("fuses a product with a vector with its operands and its use", function()
+    local a, v = new(30, 8):eval(), new(1, 8)[1]:eval()
+    local result = commands.expect(0, function() return (a + 1):matmul(2 * v) - 3 end)
+    commands.expect(1, result.eval, result)
+    assert.same((((a + 1) * (2 * v)):sum(2) - 3):totable(), result:totable())
+  end)
+
+  it("keeps the value that a thin product's operands had", function()
+    local a, v = array.new("float", {{1, 2}, {3, 4}}), array.new("float", {1, 10})
+    local result = a:transpose():matmul(v)
+    a:assign(0)
+    v:assign(a:matmul(v))
+    assert.same({31, 42}, result:totable())
+  end)
+
   it("takes a vector on either side, and gives a number for two", function()
-    needs_clblast()
     local a = array.new("float", {{1, 2, 3}, {4, 5, 6}})
     assert.same({-2, -2}, a:matmul(array.new("float", {1, 0, -1})):totable())
     assert.same({9, 12, 15}, array.new("float", {1, 2}):matmul(a):totable())
@@ -62,7 +86,6 @@ describe("matmul", function()
   end)
 
   it("takes expressions, and promotes types", function()
-    needs_clblast()
     local a = array.new("float", {{1, 2}, {3, 4}})
     local result = (a + 1):matmul(array.new("short", {{1, 0}, {0, -1}}))
     assert.equal("float", result.type)
@@ -116,7 +139,6 @@ describe("matmul", function()
   end)
 
   it("gives zeros or nothing for empty arrays", function()
-    needs_clblast()
     local function zeros(m, n) return array.zeros("float", {m, n}) end
     assert.same({{0, 0}, {0, 0}}, zeros(2, 0):matmul(zeros(0, 2)):totable())
     assert.same({0, 2}, zeros(0, 3):matmul(zeros(3, 2)).shape)
@@ -139,9 +161,9 @@ describe("matmul", function()
     folder:write("libclblast.so.1", "not a library")
     local path = folder.path .. ":" .. (os.getenv "LD_LIBRARY_PATH" or "")
     local output = support.output([[
-      local a = require "opencl.array".new("float", {{1, 2}, {3, 4}})
-      print(select(2, pcall(a.matmul, a, a)), a:get(2, 1))]], {env = {LD_LIBRARY_PATH = path}})
-    assert.matches("libclblast%-dev.*\t3%.0$", output)
+      local a = require "opencl.array".ones("float", {30, 30})
+      print(select(2, pcall(a.matmul, a, a)), a:matmul(a[1])[1])]], {env = {LD_LIBRARY_PATH = path}})
+    assert.matches("libclblast%-dev.*\t30%.0$", output)
   end)
 end)
 

@@ -1,24 +1,12 @@
-/* The product of two matrices, or of a matrix and a vector. */
+/* The product of two matrices, or of a matrix and a vector. A thin one is a deferred reduction, and
+ * a library computes the others. */
 #include "array/kernels/algorithms.h"
 
 #include "array/api/array.h"
 #include "array/graph/reduction.h"
 #include "array/kernels/matmul_clblast.h"
 
-static struct lcl_view transposed(struct lcl_view matrix) {
-    return lcl_permuted_view(&matrix, (const unsigned[]){1, 0});
-}
-
-/* A vector becomes a column. */
-static struct lcl_view as_matrix(lua_State *L, struct lcl_queue *queue, struct lcl_array *array,
-                                 enum lcl_dtype type) {
-    struct lcl_view view =
-        array->view.type == type
-            ? lcl_array_read(L, array, queue)
-            : lcl_compute(L, queue, lcl_convert(L, lcl_array_node(L, array), type));
-    if (view.shape.rank == 1) view.shape = (struct lcl_shape){2, {view.shape.length[0], 1}};
-    return view;
-}
+#include <stdlib.h>
 
 static struct lcl_shape product_shape(lua_State *L, const struct lcl_shape *a,
                                       const struct lcl_shape *b) {
@@ -35,63 +23,123 @@ static struct lcl_shape product_shape(lua_State *L, const struct lcl_shape *a,
     if (a->rank == 2) shape.length[shape.rank++] = a->length[0];
     if (b->rank == 2) shape.length[shape.rank++] = b->length[1];
     lcl_check_shape_size(L, &shape);
-    for (int i = 0; i < 3; i++) {
-        const struct lcl_shape *each = i == 0 ? a : i == 1 ? b : &shape;
-        if (lcl_size_of(each) > INT32_MAX)
-            lcl_error(L, "shape %s has %zu elements; the limit in a product is %d",
-                      lcl_show_shape(L, each), lcl_size_of(each), INT32_MAX);
-    }
     return shape;
 }
 
-/* CLBlast shares out the results among work-items, so a few long sums leave the device idle. */
+enum { FEW_LINES = 4, SHORT_SUM = 4, LONG_SUM = 256, FEW_SUMS = 64 };
+
+/* An operand as lines along the inner axis: the rows of the first, or the columns of the second. */
+struct factor {
+    struct lcl_array *array;
+    size_t lines;
+    ptrdiff_t along, across; /* the strides of its row-major order */
+    bool lies_along;         /* in memory */
+    struct lcl_node *node;
+};
+
+static struct factor factor_of(struct lcl_array *array, unsigned inner) {
+    const struct lcl_view *view = &array->view;
+    if (view->shape.rank == 1) return (struct factor){array, 1, 1, 0, true, NULL};
+    struct lcl_layout order = lcl_row_major(&view->shape);
+    return (struct factor){array,
+                           view->shape.length[!inner],
+                           order.stride[inner],
+                           order.stride[!inner],
+                           view->shape.length[!inner] == 1 ||
+                               labs(view->layout.stride[inner]) < labs(view->layout.stride[!inner]),
+                           NULL};
+}
+
+/* A library pads its operands to tiles, and shares out the results among its threads. So it gains
+ * nothing on a few lines, a short inner axis, or a few long sums. */
 static bool is_thin(size_t m, size_t n, size_t k) {
-    enum { LONG_SUM = 256, FEW = 64 };
-    return m * n > 0 && k / LONG_SUM >= m * n && (n == 1 || m * n <= FEW);
+    return LCL_MIN(m, n) <= FEW_LINES || k <= SHORT_SUM ||
+           (m * n <= FEW_SUMS && k / LONG_SUM >= m * n);
 }
 
-/* `matrix` as three axes, with its rows and its columns along the given two. */
-static struct lcl_node *spread(lua_State *L, struct lcl_view matrix, unsigned rows,
-                               unsigned columns) {
-    struct lcl_view view = {matrix.block, matrix.type, {3, {1, 1, 1}}, {matrix.layout.offset, {0}}};
-    view.shape.length[rows] = matrix.shape.length[0];
-    view.shape.length[columns] = matrix.shape.length[1];
-    view.layout.stride[rows] = matrix.layout.stride[0];
-    view.layout.stride[columns] = matrix.layout.stride[1];
-    return lcl_load(L, &view);
+/* Has a small operand stored line by line, so that it is read in step with the large one. */
+static void lay_along(lua_State *L, struct factor *factor, size_t k) {
+    struct lcl_node *lines =
+        lcl_reindex(L, factor->node, &(struct lcl_shape){2, {factor->lines, k}},
+                    &(struct lcl_layout){0, {factor->across, factor->along}});
+    factor->node = lcl_duplicate(L, lines);
+    factor->node->kept = true;
+    factor->across = (ptrdiff_t)k;
+    factor->along = 1;
 }
 
-/* The inner axis goes last or first, whichever reads `a` in order. */
-static struct lcl_block *sum_products(lua_State *L, struct lcl_queue *queue, struct lcl_view a,
-                                      struct lcl_view b) {
-    unsigned inner = a.layout.stride[1] == 1 ? 2 : 0, row = inner ? 0 : 1;
-    struct lcl_node *terms = lcl_apply(L, queue->context, LCL_MULTIPLY, spread(L, a, row, inner),
-                                       spread(L, b, inner, row + 1), NULL);
-    return lcl_evaluate(L, queue,
-                        lcl_reduce(L, queue->context, terms,
-                                   &(struct lcl_reduction){LCL_SUM, .axes = 1U << inner}))
-        .block;
-}
-
-static struct lcl_block *multiply(lua_State *L, struct lcl_queue *queue, struct lcl_view a,
-                                  struct lcl_view b) {
-    if (a.shape.length[0] == 1) {
-        struct lcl_view column = transposed(a);
-        a = transposed(b);
-        b = column;
+/* The terms have the inner axis and one for the lines of each matrix, in an order that reads the
+ * larger operand as it lies in memory. The lines of the other go in the middle. */
+static struct lcl_node *sum_of_products(lua_State *L, struct factor factors[2], size_t k,
+                                        const struct lcl_shape *result) {
+    struct lcl_context *context = factors[0].array->context;
+    unsigned large = factors[1].lines > factors[0].lines;
+    bool along = factors[large].lies_along, turned = along == large && factors[!large].lines > 1;
+    if (along && !factors[!large].lies_along) lay_along(L, &factors[!large], k);
+    unsigned inner = along ? result->rank : 0, axis = !along;
+    struct lcl_shape shape = {.rank = result->rank + 1};
+    struct lcl_layout layouts[2] = {0};
+    shape.length[inner] = k;
+    for (unsigned i = 0; i < 2; i++) {
+        unsigned which = i ^ turned;
+        layouts[which].stride[inner] = factors[which].along;
+        if (factors[which].array->view.shape.rank == 1) continue;
+        layouts[which].stride[axis] = factors[which].across;
+        shape.length[axis++] = factors[which].lines;
     }
-    size_t m = a.shape.length[0], k = a.shape.length[1], n = b.shape.length[1];
-    if (is_thin(m, n, k)) return sum_products(L, queue, a, b);
-    struct lcl_view result = lcl_new_view(L, queue, a.type, &(struct lcl_shape){2, {m, n}});
-    if (m * n == 0 || k == 0) {
-        lcl_store(L, &(struct lcl_route){.queue = queue}, NULL, &result,
-                  lcl_constant(L, a.type, 0));
-        return result.block;
+    lcl_check_shape_size(L, &shape);
+
+    struct lcl_node *spread[2];
+    for (unsigned i = 0; i < 2; i++)
+        spread[i] = lcl_reindex(L, factors[i].node, &shape, &layouts[i]);
+    struct lcl_node *sums =
+        lcl_reduce(L, context, lcl_apply(L, context, LCL_MULTIPLY, spread[0], spread[1], NULL),
+                   &(struct lcl_reduction){LCL_SUM, .axes = 1U << inner});
+    if (!turned) return sums;
+    return lcl_reindex(L, sums, result, &(struct lcl_layout){0, {1, (ptrdiff_t)factors[0].lines}});
+}
+
+/* A very short inner axis is written out, a term for each place on it. */
+static struct lcl_node *sum_of_outer_products(lua_State *L, const struct factor factors[2],
+                                              size_t k, enum lcl_dtype type,
+                                              const struct lcl_shape *result) {
+    struct lcl_context *context = factors[0].array->context;
+    struct lcl_node *sum = lcl_constant(L, type, 0);
+    for (size_t place = 0; place < k; place++) {
+        struct lcl_node *spread[2];
+        for (unsigned i = 0; i < 2; i++) {
+            struct lcl_layout layout = {.offset = (ptrdiff_t)place * factors[i].along};
+            layout.stride[i] = factors[i].across;
+            spread[i] = lcl_reindex(L, factors[i].node, result, &layout);
+        }
+        sum = lcl_apply(L, context, LCL_ADD, sum,
+                        lcl_apply(L, context, LCL_MULTIPLY, spread[0], spread[1], NULL), NULL);
     }
-    if (!lcl_clblast_takes(&a)) a = lcl_compute(L, queue, lcl_load(L, &a));
-    if (!lcl_clblast_takes(&b)) b = lcl_compute(L, queue, lcl_load(L, &b));
-    lcl_clblast_multiply(L, queue, &a, &b, &result);
-    return result.block;
+    return lcl_expand(L, sum, result);
+}
+
+static struct lcl_view in_memory(lua_State *L, struct lcl_queue *queue, struct lcl_array *array,
+                                 enum lcl_dtype type) {
+    struct lcl_view view =
+        array->view.type == type
+            ? lcl_array_read(L, array, queue)
+            : lcl_compute(L, queue, lcl_convert(L, lcl_array_node(L, array), type));
+    return lcl_clblast_takes(&view) ? view : lcl_compute(L, queue, lcl_load(L, &view));
+}
+
+static int push_from_library(lua_State *L, struct lcl_array *a, struct lcl_array *b,
+                             enum lcl_dtype type, const struct lcl_shape *shape) {
+    const struct lcl_shape *shapes[] = {&a->view.shape, &b->view.shape, shape};
+    for (size_t i = 0; i < LCL_COUNT(shapes); i++)
+        if (lcl_size_of(shapes[i]) > INT32_MAX)
+            lcl_error(L, "shape %s has %zu elements; the limit in a product is %d",
+                      lcl_show_shape(L, shapes[i]), lcl_size_of(shapes[i]), INT32_MAX);
+    lcl_clblast_require(L, a->context);
+    struct lcl_queue *queue = lcl_array_queue(L, a);
+    struct lcl_view left = in_memory(L, queue, a, type), right = in_memory(L, queue, b, type),
+                    result = lcl_new_view(L, queue, type, shape);
+    lcl_clblast_multiply(L, queue, &left, &right, &result);
+    return lcl_push_result(L, &result);
 }
 
 static int matmul(lua_State *L) {
@@ -101,14 +149,20 @@ static int matmul(lua_State *L) {
     if (!lcl_is_float(a->view.type) && !lcl_is_float(b->view.type))
         lcl_error(L, "got arrays of %s and %s; convert one to float or double with :astype",
                   lcl_dtype_name(a->view.type), lcl_dtype_name(b->view.type));
-    lcl_clblast_require(L, a->context);
 
     enum lcl_dtype type = lcl_promote(a->view.type, b->view.type, a->context);
+    struct factor factors[] = {factor_of(a, 1), factor_of(b, 0)};
+    size_t k = b->view.shape.length[0];
+    if (!is_thin(factors[0].lines, factors[1].lines, k))
+        return push_from_library(L, a, b, type, &shape);
+    for (unsigned i = 0; i < 2; i++)
+        factors[i].node = lcl_convert(L, lcl_array_node(L, factors[i].array), type);
+    struct lcl_node *node = shape.rank == 2 && k <= SHORT_SUM
+                                ? sum_of_outer_products(L, factors, k, type, &shape)
+                                : sum_of_products(L, factors, k, &shape);
+    if (shape.rank) return lcl_push_node(L, a->context, node);
     struct lcl_queue *queue = lcl_array_queue(L, a);
-    struct lcl_view left = as_matrix(L, queue, a, type), right = as_matrix(L, queue, b, type);
-    if (a->view.shape.rank == 1) left = transposed(left);
-    struct lcl_view result = lcl_packed_view(multiply(L, queue, left, right), type, &shape);
-    if (shape.rank) return lcl_push_result(L, &result);
+    struct lcl_view result = lcl_evaluate(L, queue, node);
     lcl_push_element_at(L, queue, &result);
     return 1;
 }

@@ -12,14 +12,11 @@ enum { ROW_MAJOR = 101, PLAIN = 111, TRANSPOSED = 112 };
             cl_command_queue *, cl_event *, cl_mem)
 typedef int temporary_size(int, int, int, size_t, size_t, size_t, size_t, size_t, size_t, size_t,
                            size_t, size_t, cl_command_queue *, size_t *);
-#define GEMV(real)                                                                                 \
-    int (*)(int, int, size_t, size_t, real, OPERAND, OPERAND, real, OPERAND, cl_command_queue *,   \
-            cl_event *)
 
-enum routine { SGEMM, DGEMM, SGEMV, DGEMV, SGEMM_SIZE, DGEMM_SIZE, CLEAR_CACHE, ROUTINES };
+enum routine { SGEMM, DGEMM, SGEMM_SIZE, DGEMM_SIZE, CLEAR_CACHE, ROUTINES };
 static const char *const names[ROUTINES] = {
-    "CLBlastSgemmWithTempBuffer", "CLBlastDgemmWithTempBuffer", "CLBlastSgemv",     "CLBlastDgemv",
-    "CLBlastSGemmTempBufferSize", "CLBlastDGemmTempBufferSize", "CLBlastClearCache"};
+    "CLBlastSgemmWithTempBuffer", "CLBlastDgemmWithTempBuffer", "CLBlastSGemmTempBufferSize",
+    "CLBlastDGemmTempBufferSize", "CLBlastClearCache"};
 
 struct library {
     struct lcl_object object;
@@ -102,29 +99,20 @@ static struct lcl_status call(lua_State *L, const struct product *p, struct lcl_
                               cl_mem temporary) {
     const struct lcl_view *a = &p->a, *b = &p->b;
     size_t m = a->shape.length[0], k = a->shape.length[1], n = b->shape.length[1];
-    size_t rows = form(a) == PLAIN ? m : k, columns = form(a) == PLAIN ? k : m;
-    enum routine which = (n == 1 ? SGEMV : SGEMM) + (a->type == LCL_FLOAT64);
+    enum routine which = SGEMM + (a->type == LCL_FLOAT64);
     void *routine = p->library->routines[which];
-#define REST 1, PASS(a), PASS(b), p->adds, PASS(&p->result), &command->queue, command->event_out
-    int code;
-    switch (which) {
-    case SGEMM:
-        code = ((GEMM(float))routine)(ROW_MAJOR, form(a), form(b), m, n, k, REST, temporary);
-        break;
-    case DGEMM:
-        code = ((GEMM(double))routine)(ROW_MAJOR, form(a), form(b), m, n, k, REST, temporary);
-        break;
-    case SGEMV: code = ((GEMV(float))routine)(ROW_MAJOR, form(a), rows, columns, REST); break;
-    default: code = ((GEMV(double))routine)(ROW_MAJOR, form(a), rows, columns, REST); break;
-    }
-#undef REST
+#define ARGUMENTS                                                                                  \
+    ROW_MAJOR, form(a), form(b), m, n, k, 1, PASS(a), PASS(b), p->adds, PASS(&p->result),          \
+        &command->queue, command->event_out, temporary
+    int code =
+        which == SGEMM ? ((GEMM(float))routine)(ARGUMENTS) : ((GEMM(double))routine)(ARGUMENTS);
+#undef ARGUMENTS
     return verdict(L, which, code);
 }
 
 /* CLBlast pads its operands into a temporary, and ends the process if it cannot allocate that. */
 static size_t temporary_bytes(lua_State *L, const struct product *p) {
     const struct lcl_view *a = &p->a, *b = &p->b;
-    if (b->shape.length[1] == 1) return 0;
     enum routine which = SGEMM_SIZE + (a->type == LCL_FLOAT64);
     size_t bytes = 0;
     int code = ((temporary_size *)p->library->routines[which])(
@@ -201,7 +189,6 @@ static void multiply(lua_State *L, struct product p) {
             return;
         }
         struct product front = p;
-        /* What is left is never one column, which would make it a product with a vector. */
         size_t half = longest > 2 * TILE ? lcl_round_up(longest / 2, TILE) : longest / 2;
         if (longest == k) {
             cut(&front.a, &p.a, 1, half), cut(&front.b, &p.b, 0, half);
@@ -217,9 +204,5 @@ static void multiply(lua_State *L, struct product p) {
 
 void lcl_clblast_multiply(lua_State *L, struct lcl_queue *queue, const struct lcl_view *a,
                           const struct lcl_view *b, const struct lcl_view *result) {
-    /* The vector form adds zero times what the result held, which might be NaN. */
-    if (b->shape.length[1] == 1)
-        lcl_fill(L, &(struct lcl_route){.queue = queue}, result->block, 0, result->block->size,
-                 &(cl_int){0}, sizeof(cl_int));
     multiply(L, (struct product){library_for(L, queue->context), queue, *a, *b, *result, false});
 }
