@@ -5,6 +5,7 @@
 #include "array/run/snippet.h"
 #include "base/arguments.h"
 
+#include <float.h>
 #include <math.h>
 
 struct request {
@@ -196,7 +197,43 @@ static struct lcl_node *distances(struct request request) {
                      lcl_convert(L, least, LCL_UINT64), NULL);
 }
 
-/* Two passes, since the mean of the squares less the square of the mean cancels badly. */
+/* The middle sixteenth of the longest reduced axis; or NULL where reading all twice costs little,
+ * because they are few or lie in rows that one kernel goes through twice. */
+static struct lcl_node *sample_of(const struct request *request) {
+    enum { SHARE = 16, SHORT_AXIS = 256, SHORT_ROW = 4096, FEW = 1 << 20 };
+    struct lcl_view part = lcl_packed_view(NULL, LCL_BOOL, &request->node->view.shape);
+    size_t *length = NULL;
+    for (unsigned i = 0; i < part.shape.rank; i++)
+        if ((request->reduction.axes >> i & 1) && (!length || part.shape.length[i] > *length))
+            length = &part.shape.length[i];
+    bool is_row = request->count <= SHORT_ROW && request->reduction.axes >> (part.shape.rank - 1);
+    if (!length || *length < SHORT_AXIS || is_row || lcl_node_size(request->node) < FEW)
+        return NULL;
+    size_t taken = *length / SHARE;
+    part.layout.offset =
+        (ptrdiff_t)(*length - taken) / 2 * part.layout.stride[length - part.shape.length];
+    *length = taken;
+    return lcl_reindex(request->L, request->node, &part.shape, &part.layout);
+}
+
+static struct lcl_node *apply(const struct request *request, enum lcl_operator which,
+                              struct lcl_node *a, struct lcl_node *b) {
+    return lcl_apply(request->L, request->context, which, a, b, NULL);
+}
+
+/* What the squares of the request's deviations have too much, as they are from another centre than
+ * their mean. It stays finite, so that a sum of squares that overflows gives infinity. */
+static struct lcl_node *excess(const struct request *deviations, enum lcl_dtype type) {
+    struct lcl_node *sum = reduce_as(deviations, type);
+    return apply(deviations, LCL_MINIMUM,
+                 apply(deviations, LCL_MULTIPLY, sum,
+                       quotient(deviations, sum, type, (double)deviations->count)),
+                 lcl_number(deviations->L, type, type == LCL_FLOAT32 ? FLT_MAX : DBL_MAX));
+}
+
+/* The mean of the squares less the square of the mean cancels badly, so the elements are centred
+ * first. The mean of a sixteenth of them lies so close to the true one that it loses 4 bits at
+ * worst, and saves a pass. */
 static int spread(lua_State *L, bool root) {
     struct request request = read_request(L, LCL_SUM, "ddof");
     if (lcl_rounds_integers(request.node->view.type, request.context))
@@ -204,13 +241,22 @@ static int spread(lua_State *L, bool root) {
     struct request centring = request;
     size_t ddof = lcl_option(L, request.options, "ddof") ? lcl_check_size(L, -1, "ddof") : 0;
     enum lcl_dtype type = mean_type(&request);
+    struct lcl_node *sample = sample_of(&request);
+    if (sample) {
+        centring.count = lcl_node_size(sample) / (lcl_node_size(request.node) / request.count);
+        centring.node = sample;
+    }
     centring.reduction.keep = true;
     struct lcl_node *centre =
-        quotient(&centring, sum_for_mean(&centring), type, (double)request.count);
-    struct lcl_node *deviation = lcl_apply(L, request.context, LCL_SUBTRACT,
-                                           lcl_convert(L, request.node, type), centre, NULL);
-    request.node = lcl_apply(L, request.context, LCL_MULTIPLY, deviation, deviation, NULL);
-    return push_quotient(&request, reduce_as(&request, type), type,
+        quotient(&centring, sum_for_mean(&centring), type, (double)centring.count);
+    request.node = apply(&request, LCL_SUBTRACT, lcl_convert(L, request.node, type), centre);
+    struct lcl_node *too_much = sample ? excess(&request, type) : NULL;
+    request.node = apply(&request, LCL_MULTIPLY, request.node, request.node);
+    struct lcl_node *squares = reduce_as(&request, type);
+    if (sample)
+        squares = apply(&request, LCL_MAXIMUM, apply(&request, LCL_SUBTRACT, squares, too_much),
+                        lcl_number(L, type, 0));
+    return push_quotient(&request, squares, type,
                          (double)(request.count - LCL_MIN(ddof, request.count)), root);
 }
 

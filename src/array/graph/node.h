@@ -66,6 +66,7 @@ struct lcl_node {
     bool kept;      /* it is to be stored, and not computed inside other nodes' kernels */
     bool unfused;   /* it has a kernel of its own for want of a build, and is no array's yet */
     bool looped;    /* a short reduction that is a loop within each element's code */
+    bool repacked;  /* a copy, in the order that some kernel wanted */
     unsigned stage; /* kept nodes share a kernel only within one */
     unsigned cost;  /* of one element */
     double spent;   /* on computing it without keeping it */

@@ -145,6 +145,15 @@ INLINE void OWN(save_vector)(PARAMS, task_t task, uint v, OWN(many_t) total, ind
     }
 }
 
+/* The results that were just saved. */
+INLINE VECTOR(RESULT) OWN(recall)(PARAMS, offset_t at) {
+#ifdef PLACES
+    return LOAD(PLACES + at);
+#else
+    return LOAD((global RESULT *)VALUES + at);
+#endif
+}
+
 /* Members halve until one is left. Those in its warp all end with its total. */
 INLINE OWN(part_t) OWN(meet)(team_t team, OWN(part_t) part, local OWN(shared_t) * shared) {
     uint apart = team.size / 2;

@@ -55,7 +55,7 @@ static void emit_instruction(const struct lcl_writer *w, unsigned number) {
         EMIT(w, "v%u = (%s)(%s);", number, type,
              lcl_number_text(w->L, instruction, instruction->type));
     else if (instruction->opcode == LCL_FOLDED)
-        EMIT(w, "v%u = (%s)(row->r%u);", number, type, instruction->item);
+        EMIT(w, "v%u = row->r%u;", number, instruction->item);
     else if (instruction->opcode == LCL_COUNTER)
         EMIT(w, "UNROLLED for (int k%u = 0; k%u < %u; k%u++) { v%u = k%u;", number, number,
              instruction->item, number, number, number);
@@ -101,14 +101,15 @@ static void emit_values(const struct lcl_writer *w, const struct liveness *all, 
     EMIT(w, "};\n}\n");
 }
 
-/* In the row phase, the place counts rows. */
+/* In the row phase, the place counts the reductions' results. */
 static void emit_stores(const struct lcl_writer *w, unsigned phase) {
     EMIT(w, "INLINE void store%u(PARAMS, const place_t at, values_t%u values) {\n", phase, phase);
     lcl_emit_place(w);
     LCL_EACH_IN(result, w->step, results) {
         const char *value = lcl_format(w->L, "values.r%td", result - w->step->results);
         if (result->phase == phase && phase == LCL_ROW_PHASE)
-            EMIT(w, "    p%u[i] = %s%s;\n", result->buffer, value, lcl_lane(w, 0));
+            EMIT(w, "    SAVE_LANES(%s, %s, p%u);\n", lcl_c_name(result->node->view.type), value,
+                 result->buffer);
         else if (result->phase == phase && result->access != LCL_NONE)
             lcl_emit_store(w, result->access, value);
     }

@@ -32,3 +32,17 @@ INLINE place_t further(place_t at, offset_t elements) {
     at.i += elements, at.c[RANK - 1] += elements;
     return at;
 }
+
+/* Stores the lanes from at.skip up to at.count, in order from at.i. */
+#define SAVE_LANES(type, value, pointer)                                                           \
+    {                                                                                              \
+        const union {                                                                              \
+            VECTOR(type) all;                                                                      \
+            type at[W];                                                                            \
+        } lanes = {value};                                                                         \
+        if (!at.skip && at.count == W)                                                             \
+            SAVE(lanes.all, pointer + at.i);                                                       \
+        else                                                                                       \
+            EACH_LANE(lane)                                                                        \
+        if (lane >= at.skip && lane < at.count) pointer[at.i + (int)lane] = lanes.at[lane];        \
+    }

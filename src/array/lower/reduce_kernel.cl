@@ -8,11 +8,16 @@ INLINE void do_task(PARAMS, const sizes_t sizes, index_t number, team_t team,
     carry_t carry[CARRIES ? HELD : 1];
     ALL_PHASES(PASS)
 #if ROW_RESULTS
-#define STORE_ROW JOIN(store, ROW_PHASE)
-    place_t at = task.place;
-    at.count = 1;
-    if (team.member == 0 && team.busy)
-        STORE_ROW(ARGS, (place_t){task.out}, JOIN(values, ROW_PHASE)(ARGS, at, &row, carry));
+#define RECALL(k) row.r##k = recall##k(ARGS, out.i);
+    for (uint v = 0; team.member == 0 && team.busy && v < STRIP && v * W < task.width; v++) {
+        place_t at = place_in(ARGS, task, 0, v, inner);
+        if (!ACROSS) at.count = 1;
+        const place_t out = {(offset_t)(task.out + v * W - at.skip), at.count, at.skip};
+        if (ACROSS) {
+            ALL_FOLDS(RECALL)
+        }
+        JOIN(store, ROW_PHASE)(ARGS, out, JOIN(values, ROW_PHASE)(ARGS, at, &row, carry));
+    }
 #endif
 }
 

@@ -42,7 +42,7 @@ static void emit_parameters(const struct lcl_writer *w) {
     EMIT(w, "typedef struct {");
     LCL_EACH_IN(result, step, results) {
         if (result->role == LCL_REDUCED)
-            EMIT(w, " %s r%td;", lcl_c_name(result->node->view.type), result - step->results);
+            EMIT(w, " %s r%td;", lcl_vector(w, result->node->view.type), result - step->results);
     }
     EMIT(w, " } row_t;\n");
 }

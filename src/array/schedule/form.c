@@ -6,7 +6,6 @@
 #include <string.h>
 
 enum {
-    SMALL = 1 << 14, /* elements, below which a kernel of a special form is not worth its build */
     FEWEST_TAPS = 3,
     MANY_TAPS = 12,
     FARTHEST_TAP = 1 << 12,
@@ -121,7 +120,7 @@ static void form_map(struct lcl_step *step, const struct lcl_tuning *tuning,
     const struct lcl_domain *domain = step->domains;
     form->transposes = transposes(step);
     form->by_rows = (domain->rank > 1 || has_terms(step)) && !form->transposes &&
-                    lcl_size_of(&domain->shape) * step->count.work >= SMALL &&
+                    lcl_size_of(&domain->shape) * step->count.work >= tuning->small &&
                     domain->row >= NARROWEST;
     if (form->by_rows) find_uniform(step);
     form->width = lcl_step_width(step, tuning);

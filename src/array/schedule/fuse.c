@@ -266,6 +266,7 @@ static unsigned plan_kept(struct lcl_fusion *f, struct lcl_node *node, unsigned 
         if (result->node != node || result->index != index) continue;
         share(f, result->task);
         if (result->role != LCL_REDUCED) return result->value;
+        if (step->division.inner > 1 && !f->finishes) break;
         return add_instruction(f,
                                (struct lcl_instruction){LCL_FOLDED, node->view.type,
                                                         .item = (uint16_t)i,
@@ -302,14 +303,18 @@ static unsigned plan(struct lcl_fusion *f, struct lcl_node *node, unsigned index
                : plan_inline(f, node, index);
 }
 
-/* The index that counts the first `axes` of a domain in row-major order. */
-static unsigned counting(struct lcl_fusion *f, unsigned domain, unsigned axes) {
+/* The index that counts a domain's axes in row-major order, but for those from `first` to `end`. */
+static unsigned counting(struct lcl_fusion *f, unsigned domain, unsigned first, unsigned end) {
     const struct lcl_shape *shape = &f->step->domains[domain].shape;
     struct lcl_index index; /* clearing its terms too would take as long as the rest */
     memset(&index, 0, offsetof(struct lcl_index, terms));
     index.domain = domain;
-    for (ptrdiff_t stride = 1; axes-- > 0; stride *= (ptrdiff_t)shape->length[axes])
-        if (shape->length[axes] > 1) index.stride[axes] = stride;
+    ptrdiff_t stride = 1;
+    for (unsigned axis = shape->rank; axis-- > 0;) {
+        if (shape->length[axis] == 1 || (axis >= first && axis < end)) continue;
+        index.stride[axis] = stride;
+        stride *= (ptrdiff_t)shape->length[axis];
+    }
     return add_index(f, &index);
 }
 
@@ -326,7 +331,7 @@ static unsigned enter_domain(struct lcl_fusion *f, const struct lcl_shape *shape
     step->count.promised += 3 * shape->rank;
     step->wide |= lcl_size_of(shape) >= LCL_WIDE_FROM;
     domain->shape = *shape;
-    return domain->identity = counting(f, number, shape->rank);
+    return domain->identity = counting(f, number, 0, 0);
 }
 
 struct lcl_result *lcl_add_result(struct lcl_fusion *f, struct lcl_result result) {
@@ -349,20 +354,31 @@ static const struct lcl_result *find_result(const struct lcl_step *step, unsigne
     return NULL;
 }
 
+/* Such a value takes a CPU as long for one row as for a vector of them in a kernel of its own. */
+static bool is_too_dear_to_finish(const struct lcl_fusion *f, const struct lcl_node *node) {
+    enum { SHORT_ROW = 512 };
+    const struct lcl_division *d = &f->step->division;
+    return !f->tuning->gpu && d->inner == 1 && d->length < SHORT_ROW &&
+           d->outer * d->length > 8 * f->tuning->small &&
+           node->cost > LCL_DEAR_COST + LCL_LOAD_COST;
+}
+
 static void fuse_stored(struct lcl_fusion *f, struct lcl_node *node) {
     const struct lcl_result *fold = find_result(f->step, LCL_REDUCED);
     size_t size = lcl_node_size(node);
-    bool by_rows = fold && fold->index != LCL_NONE && size == lcl_node_size(fold->node) &&
-                   !lcl_same_shape(&node->view.shape, &f->step->domains[0].shape);
-    unsigned index = by_rows ? fold->index : enter_domain(f, &node->view.shape);
+    bool finishes = f->finishes = fold && fold->index != LCL_NONE &&
+                                  size == lcl_node_size(fold->node) &&
+                                  !lcl_same_shape(&node->view.shape, &f->step->domains[0].shape);
+    unsigned index = finishes ? fold->index : enter_domain(f, &node->view.shape);
     if (index == LCL_NONE) return;
     unsigned value = plan_inline(f, node, index), buffer = add_fresh(f, node->view.type, size);
-    if (by_rows ? phase_of(f, value) == 0 : phase_of(f, value) >= LCL_MAX_PHASES)
+    if (finishes ? phase_of(f, value) == 0 || is_too_dear_to_finish(f, node)
+                 : phase_of(f, value) >= LCL_MAX_PHASES)
         fail(f, LCL_APART);
     lcl_add_result(f, (struct lcl_result){
                           LCL_STORED, node, .value = value, .index = index,
-                          .phase = by_rows ? LCL_ROW_PHASE : phase_of(f, value), .buffer = buffer,
-                          .access = by_rows ? LCL_NONE : lcl_add_access(f, buffer, index, NULL)});
+                          .phase = finishes ? LCL_ROW_PHASE : phase_of(f, value), .buffer = buffer,
+                          .access = finishes ? LCL_NONE : lcl_add_access(f, buffer, index, NULL)});
 }
 
 /* Later phases can have a result if one team holds the whole of it. */
@@ -389,7 +405,8 @@ static void fuse_reduction(struct lcl_fusion *f, struct lcl_node *node) {
         fail(f, LCL_APART);
     struct lcl_result result = {LCL_REDUCED, node, .value = value, .phase = phase_of(f, value),
                                 .access = LCL_NONE};
-    result.index = d->inner == 1 && d->parts == 1 ? counting(f, 0, node->axis) : LCL_NONE;
+    bool is_whole = d->parts == 1 && (!lcl_tasks_overlap(d) || d->inner <= d->strip * d->width);
+    result.index = is_whole ? counting(f, 0, node->axis, node->end_axis) : LCL_NONE;
     result.identity = add_number(f, NULL, input->view.type, node->bits);
     result.buffer = add_fresh(f, input->view.type, size);
     result.places = finds ? add_fresh(f, LCL_INT64, size) : LCL_NONE;
@@ -459,6 +476,7 @@ enum lcl_outcome lcl_fuse(struct lcl_fusion *f, const struct lcl_task *task) {
     f->task = task;
     f->outcome = LCL_FUSED;
     f->rounds = 1;
+    f->finishes = false;
     f->shares[f->task_count] = 0;
     f->charges = task->passed || !lcl_has_paid_for_keeping(
                                      task->write ? task->write->value : task->node, f->tuning);

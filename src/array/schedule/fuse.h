@@ -26,6 +26,7 @@ struct lcl_fusion {
     unsigned task_count;
     unsigned shares[LCL_MAX_TASKS]; /* for each, a bit for the earlier ones whose work it uses */
     size_t local_bytes;
+    bool finishes;   /* the task has an element for each of the reductions' results */
     unsigned rounds; /* of the loops that are open */
     bool charges;    /* false below a node that is bought: its inputs paid for the same work */
     enum lcl_outcome outcome;

@@ -3,13 +3,16 @@
 #include <stdlib.h>
 
 enum {
-    LARGE_KERNEL = 1 << 16, /* in which a part that a broadcast repeats is worth its own launch */
+    SAVED_WORK = 96, /* by element */
+    LAUNCH_WORK =
+        1 << 20, /* that a part which a broadcast repeats must waste, for its own launch */
+    LARGE_KERNEL = 1 << 18,
     LAUNCH_ELEMENTS = 1 << 12, /* that take as long as a launch */
     HIGHEST_COST = 1 << 10,
 };
 
 void lcl_survey_begin(struct lcl_survey *survey, struct lcl_state *state) {
-    survey->count = 0;
+    survey->count = survey->heaviest = 0;
     survey->reindexes = false;
     survey->visit = ++state->serial;
 }
@@ -30,8 +33,8 @@ void lcl_survey_add(lua_State *L, struct lcl_survey *survey, struct lcl_node *no
 static bool may_loop(const struct lcl_survey *survey, const struct lcl_node *node, unsigned cost) {
     enum { LONGEST = 64, FEW = 4, MOST_AXES = 3 };
     const struct lcl_node *input = node->inputs[0];
-    if (lcl_node_size(input) < LARGE_KERNEL / 2 || node->resumed || node->snippet ||
-        lcl_finds_place(node->fold) || node->end_axis - node->axis > MOST_AXES)
+    if (lcl_node_size(input) < survey->tuning->small || lcl_node_size(node) == 1 || node->resumed ||
+        node->snippet || lcl_finds_place(node->fold) || node->end_axis - node->axis > MOST_AXES)
         return false;
     struct lcl_division d = lcl_division_of(node, survey->tuning);
     bool broadcasts = input->ancestry.held <= lcl_view_bytes(&input->view) / 2;
@@ -53,23 +56,36 @@ static void add_with_inputs(lua_State *L, struct lcl_survey *survey, struct lcl_
     if (node->visit == survey->visit || (node->input_count == 0 && !node->kept)) return;
     unsigned cost = node->kind != LCL_OPERATION ? 0
                     : node->operation           ? node->operation->cost
-                                                : LCL_DEAR_COST;
+                                                : LCL_DEAR_COST,
+             work = cost;
+    size_t size = lcl_node_size(node), heaviest = size;
     for (unsigned i = 0; i < node->input_count; i++) {
         struct lcl_node *input = node->inputs[i];
-        if (input->kind != LCL_LOAD && input->kind != LCL_CONSTANT)
-            add_with_inputs(L, survey, input);
-        if (i && input == node->inputs[0]) continue;
-        cost += input->kind == LCL_LOAD || input->kept ? LCL_LOAD_COST : input->cost;
+        if (input->kind == LCL_CONSTANT || (i && input == node->inputs[0])) continue;
+        if (input->kind != LCL_LOAD) add_with_inputs(L, survey, input);
+        const struct lcl_surveyed *entry =
+            input->visit == survey->visit ? &survey->entries[input->mark] : NULL;
+        bool is_read = input->kind == LCL_LOAD || input->kept;
+        work += is_read || !entry ? 1 : entry->work;
+        cost += !is_read ? input->cost : LCL_LOAD_COST;
+        if (entry) heaviest = LCL_MAX(heaviest, entry->heaviest);
     }
+    if (node->kind == LCL_VIEW && size / LCL_LOAD_COST >= lcl_node_size(node->inputs[0]))
+        cost = work; /* what a broadcast reads stays in the cache */
     if (node->kind == LCL_REDUCTION) {
-        node->looped = may_loop(survey, node, ++cost);
+        heaviest = LCL_MAX(heaviest, lcl_node_size(node->inputs[0]));
+        node->looped = may_loop(survey, node, ++work);
         node->kept |= !node->looped;
-        if (node->looped) cost *= (unsigned)folded_length(node);
+        unsigned rounds = node->looped ? (unsigned)folded_length(node) : 1;
+        cost *= rounds, work *= rounds;
     }
     node->cost = LCL_MIN(cost, HIGHEST_COST);
     survey->reindexes |=
         (node->kind == LCL_VIEW || node->kind == LCL_GATHER) && node->inputs[0]->input_count;
     lcl_survey_add(L, survey, node);
+    survey->entries[node->mark].work = LCL_MIN(work, HIGHEST_COST);
+    survey->entries[node->mark].heaviest = heaviest;
+    survey->heaviest = LCL_MAX(survey->heaviest, heaviest);
 }
 
 static uint64_t digest(uint64_t context, const struct lcl_view *view) {
@@ -106,11 +122,13 @@ static unsigned waste_of(const struct lcl_node *node) {
     return node->cost > LCL_LOAD_COST ? node->cost - LCL_LOAD_COST : 0;
 }
 
+/* Within a kernel, the loads of a value that is computed again come from a cache. So it is worth a
+ * store, a load and a launch only if that saves a good deal of work. */
 static bool is_repeated(const struct lcl_surveyed *entry, const struct lcl_tuning *tuning) {
     const struct lcl_node *node = entry->node;
-    return (node->kind == LCL_OPERATION || node->looped) && waste_of(node) >= LCL_DEAR_COST &&
-           entry->evaluations >= 1.5 * (double)lcl_node_size(node) &&
-           (entry->several || entry->evaluations >= LARGE_KERNEL) && lcl_has_room_for(node, tuning);
+    double size = (double)lcl_node_size(node), wasted = (entry->evaluations - size) * entry->work;
+    return (node->kind == LCL_OPERATION || node->looped) && wasted >= SAVED_WORK * size &&
+           (entry->several || wasted >= LAUNCH_WORK) && lcl_has_room_for(node, tuning);
 }
 
 void lcl_choose_kept(struct lcl_survey *survey, const struct lcl_tuning *tuning) {
@@ -179,5 +197,5 @@ void lcl_charge_rent(const struct lcl_step *step) {
 bool lcl_prefers_whole(const struct lcl_node *node, size_t size) {
     size_t whole = lcl_node_size(node);
     return node->kept || node->kind == LCL_REDUCTION || node->kind == LCL_CONSTANT ||
-           whole <= 2 * size || whole <= (size == 1 ? 4 * LARGE_KERNEL : LAUNCH_ELEMENTS);
+           whole <= 2 * size || whole <= (size == 1 ? LARGE_KERNEL : LAUNCH_ELEMENTS);
 }

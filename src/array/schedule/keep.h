@@ -10,11 +10,13 @@ struct lcl_survey {
         struct lcl_node *node;
         uint64_t context, last_context; /* digests of the ways in which it is indexed */
         double evaluations;
+        size_t heaviest; /* the most elements in it or in any node on the way to it */
+        unsigned work;   /* its cost where the loads come from a cache */
         bool several;
         size_t last_use, instructions, bytes; /* see cut.c */
         double crossing;
     } * entries;
-    size_t count, capacity;
+    size_t count, capacity, heaviest;
     uint64_t visit;
     const struct lcl_tuning *tuning; /* these two for lcl_survey_root */
     struct lcl_history *history;
@@ -29,6 +31,10 @@ void lcl_survey_add(lua_State *L, struct lcl_survey *survey, struct lcl_node *no
 /* Adds all that is needed for `root` and is not stored, inputs first. */
 void lcl_survey_root(lua_State *L, struct lcl_survey *survey, struct lcl_node *root);
 
+static inline bool lcl_is_light(const struct lcl_survey *survey, size_t number) {
+    return survey->entries[number].heaviest <= survey->heaviest / 8;
+}
+
 /* Oldest first, which puts inputs before their users. */
 void lcl_sort_survey(struct lcl_survey *survey);
 
@@ -39,8 +45,8 @@ static inline bool lcl_has_room_for(const struct lcl_node *node, const struct lc
     return lcl_view_bytes(&node->view) <= tuning->max_allocation / 2;
 }
 
-/* Keeping a result costs a store, a launch and an allocation: about this much, by element. */
-enum { LCL_KEEPING_COST = 4 * LCL_LOAD_COST };
+/* Keeping a result costs a store, and at times a launch: about this much, by element. */
+enum { LCL_KEEPING_COST = 3 * LCL_LOAD_COST / 2 };
 
 /* Renting until the rent paid would have bought it is never worse than twice the best choice. */
 static inline bool lcl_has_paid_for_keeping(const struct lcl_node *node,

@@ -5,6 +5,7 @@
 #include "array/schedule/form.h"
 #include "array/schedule/growth.h"
 #include "array/schedule/history.h"
+#include "array/schedule/repack.h"
 #include "array/schedule/settle.h"
 #include "array/schedule/writes.h"
 
@@ -88,12 +89,15 @@ void lcl_schedule_start(lua_State *L, struct lcl_schedule *schedule) {
         if (!is_done(&schedule->tasks[i])) lcl_survey_root(L, survey, root_of(&schedule->tasks[i]));
     lcl_choose_kept(survey, &schedule->tuning);
 
-    /* The kept nodes come first, the roots among them; then the other tasks, as they were given. */
+    /* The kept nodes come first, the roots among them; then the other tasks, as they were given. Of
+     * the nodes, the light ones lead, so that more of the heavy ones are ready to share a pass. */
     for (size_t i = count; i-- > 0;)
         if (schedule->tasks[i].write || schedule->tasks[i].passed)
             lcl_schedule_add(L, schedule, schedule->tasks[i]), others++;
-    for (size_t i = survey->count; i-- > 0;)
-        if (survey->entries[i].node->kept) add_node(L, schedule, survey->entries[i].node), others++;
+    for (int light = 0; light <= 1; light++)
+        for (size_t i = survey->count; i-- > 0;)
+            if (survey->entries[i].node->kept && lcl_is_light(survey, i) == light)
+                add_node(L, schedule, survey->entries[i].node), others++;
     for (size_t i = 0; i < count; i++)
         lcl_unref(schedule->tasks[i].node), lcl_unref(schedule->tasks[i].write);
     memmove(schedule->tasks, schedule->tasks + count, others * sizeof *schedule->tasks);
@@ -233,28 +237,36 @@ static void reuse_input(struct lcl_step *step) {
     step->in_place = step->buffers[result->buffer].block != NULL;
 }
 
-void lcl_plan_step(lua_State *L, struct lcl_schedule *schedule, struct lcl_step *step) {
-    for (size_t i = schedule->count; i-- > 0 && schedule->count - i <= LCL_MAX_TASKS;) {
-        struct lcl_write *write = schedule->tasks[i].write;
-        if (write && write->value && write->memory && write->memory->block)
-            LCL_SET(write->target.block, write->memory->block);
-    }
+/* Returns false if the step is a plain one. */
+static bool plan_kernel(lua_State *L, struct lcl_schedule *schedule, struct lcl_step *step) {
     struct lcl_fusion fusion;
     do {
         const struct lcl_task *task = lcl_next_task(schedule);
         bool is_snapshot = !task->write && task->node->kind == LCL_SNAPSHOT;
         if (!task->passed && (is_snapshot || lcl_node_size(root_of(task)) == 0)) {
             plan_plain(step, is_snapshot ? LCL_RESTORE : LCL_NOTHING, task->node, task->write);
-            return;
+            return false;
         }
     } while (!fuse_next(L, schedule, &fusion, step));
     struct lcl_write *unsafe = lcl_place_writes(&fusion);
-    if (unsafe) {
+    if (unsafe)
         plan_plain(step, LCL_PRESERVE, NULL, unsafe);
+    else
+        lcl_settle(step, &schedule->tuning);
+    return !unsafe;
+}
+
+void lcl_plan_step(lua_State *L, struct lcl_schedule *schedule, struct lcl_step *step) {
+    for (size_t i = schedule->count; i-- > 0 && schedule->count - i <= LCL_MAX_TASKS;) {
+        struct lcl_write *write = schedule->tasks[i].write;
+        if (write && write->value && write->memory && write->memory->block)
+            LCL_SET(write->target.block, write->memory->block);
+    }
+    for (struct lcl_node *copy; plan_kernel(L, schedule, step); add_node(L, schedule, copy)) {
+        copy = lcl_repack(L, step, &schedule->tuning);
+        if (copy) continue;
+        lcl_choose_form(step, &schedule->tuning, &schedule->scheduler->history);
+        if (schedule->frugal) reuse_input(step);
         return;
     }
-    lcl_settle(step, &schedule->tuning);
-    lcl_choose_form(step, &schedule->tuning, &schedule->scheduler->history);
-
-    if (schedule->frugal) reuse_input(step);
 }

@@ -4,14 +4,14 @@
 #include <string.h>
 
 enum {
-
+    SMALL = 1 << 15,
     LOCAL_BYTES_PER_ITEM = 96, /* the most that one scan or reduction takes */
 };
 
 struct style {
     struct lcl_object object;
     size_t largest_group;
-    bool as_gpu, as_cpu, wide;
+    bool as_gpu, as_cpu, wide, large;
 };
 
 static struct style *style_of(lua_State *L, struct lcl_context *context) {
@@ -23,6 +23,7 @@ static struct style *style_of(lua_State *L, struct lcl_context *context) {
     style->as_gpu = words && strstr(words, "gpu");
     style->as_cpu = words && strstr(words, "cpu");
     style->wide = words && strstr(words, "wide");
+    style->large = words && strstr(words, "large");
     return style;
 }
 
@@ -33,6 +34,7 @@ struct lcl_tuning lcl_tuning(lua_State *L, const struct lcl_queue *queue) {
                                 .wide = style->wide,
                                 .units = device->compute_units,
                                 .group = 1,
+                                .small = style->large ? 0 : SMALL,
                                 .parameter_bytes = device->parameter_bytes,
                                 .local_bytes = device->local_bytes,
                                 .max_allocation = queue->context->max_allocation};
