@@ -13,7 +13,7 @@ enum {
 
 static void find_uniform(struct lcl_step *step) {
     LCL_EACH_IN(instruction, step, instructions) {
-        bool uniform = true;
+        bool uniform = instruction->opcode != LCL_FOLDED || step->division.inner == 1;
         for (unsigned i = 0; i < instruction->input_count; i++)
             uniform &= step->instructions[step->links[instruction->first_link + i]].uniform;
         if (instruction->opcode == LCL_FETCH) {
