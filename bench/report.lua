@@ -2,10 +2,13 @@
 --   report.lua text|markdown|svg FILE...
 --   report.lua docs FILE...    also updates bench/results/, docs/performance.md and its chart
 local chart = require "bench.lib.chart"
+local headline = require "bench.lib.headline"
 local results = require "bench.lib.results"
 local tables = require "bench.lib.tables"
 
-local PAGE, CHART, PUBLISHED = "docs/performance.md", "docs/performance.svg", "bench/results/%s.tsv"
+local PAGE, CHART, PUBLISHED = "docs/performance.md", "docs/performance.svg", "bench/results/%s.%s"
+
+local TITLE = "# All results on a %s\n\n[Performance](../../docs/performance.md) has the method.\n\n"
 
 local function write(path, text)
   local file <close> = assert(io.open(path, "w"))
@@ -19,9 +22,10 @@ local function publish(runs)
     local kind = run.about.kind
     local pattern = ("^(.*<!%-%- begin KIND %-%->).-(<!%-%- end KIND .*)$"):gsub("KIND", kind)
     local before, after = page:match(pattern)
-    assert(before, PAGE .. " has no markers for the " .. kind .. " tables")
-    page = before .. "\n" .. tables.report(run, true) .. after
-    results.save(run, PUBLISHED:format(kind))
+    assert(before, PAGE .. " has no markers for the " .. kind .. " figures")
+    page = before .. "\n" .. headline(run) .. after
+    results.save(run, PUBLISHED:format(kind, "tsv"))
+    write(PUBLISHED:format(kind, "md"), TITLE:format(kind:upper()) .. tables.report(run, true))
   end
   write(PAGE, page)
   write(CHART, chart(runs))

@@ -160,6 +160,8 @@ local function add_arrays(add, gpu)
   add("algorithms", {n = order * order, width = order, matrix = true}, {
     {"matmul", "`a:matmul(b)`"}, {"matmul_transposed", "`a:transpose():matmul(b)`"},
     {"matvec", "`m:matmul(v)`", passes = 1, n = large, width = side},
+    {"vecmat", "`v:matmul(m)`", passes = 1, n = large, width = side},
+    {"thin_product", "a matrix times three columns", passes = 1, n = large, width = side},
   })
   add("algorithms", {n = 1 << 24, width = 256, numpy = true}, {
     {"histogram", "256 bins", passes = 1}, {"histogram_skewed", "half in one bin", passes = 1},
@@ -178,7 +180,7 @@ local function add_arrays(add, gpu)
     {"save_load", "through a `.npy` file", n = 1 << 22},
   })
   add("algorithms", {n = large, width = side, matrix = true}, {
-    {"sort_rows", "`m:sort()`", passes = 2, n = large // 16, width = 4096},
+    {"sort_rows", "`m:sort()`", passes = 2, n = large // 4, width = 4096},
     {"black_scholes", "call prices", passes = 4, n = large // 4, matrix = false},
     {"kmeans", "16 clusters, 4 steps", n = 8 << (gpu and 19 or 17), width = 8, numpy = true},
     {"heat", "10 steps of a 5-point stencil", passes = 20, n = large // 4, width = side // 2},

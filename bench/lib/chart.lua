@@ -1,4 +1,4 @@
--- The chart: our speed-up over the fastest peer, a panel for each device, on a logarithmic axis.
+-- The chart: each whole program against its fastest peer, a panel for each device, on a log axis.
 local catalog = require "bench.lib.catalog"
 local results = require "bench.lib.results"
 local tables = require "bench.lib.tables"
@@ -6,7 +6,7 @@ local targets = require "bench.lib.targets"
 
 local PANEL, LINE, TOP, BOTTOM = 450, 20, 62, 34
 local EVEN_AT, PER_DOUBLING, LOWEST, HIGHEST = 215, 32, -2, 4
-local WIN, LOSS, LOSSES = "#2a6fb0", "#d1661a", 6
+local WIN, LOSS = "#2a6fb0", "#d1661a"
 
 local function text(x, y, anchor, content, style)
   local escaped = content:gsub("[<&]", {["<"] = "&lt;", ["&"] = "&amp;"})
@@ -14,25 +14,13 @@ local function text(x, y, anchor, content, style)
     :format(x, y, anchor, style and " " .. style or "", escaped)
 end
 
--- The headline workloads, then the worst losses among the rest, one input for each workload.
 local function bars(run)
-  local list, losses, lengths = {}, {}, catalog.lengths(run.about.kind)
-  local words = ("binding programs arrays@2^%.0f"):format(math.log(lengths[#lengths], 2))
-  local peers = run.about.kind == "gpu" and "cupy pyopencl" or "numpy pyopencl"
+  local list = {}
   for _, row in ipairs(catalog.rows(run.about.kind)) do
-    local speedup, whose = targets.speedup(run, row, peers)
-    local label = row.suite == "arrays" and row.name .. " " .. row.input:match "[^,]*" or row.name
-    local bar = {name = row.name, label = label, speedup = speedup, peer = results.title(whose)}
-    if speedup and catalog.picks(words, row) then
-      list[#list + 1] = bar
-    elseif speedup and speedup < 1 then
-      losses[#losses + 1] = bar
+    local speedup, whose = targets.speedup(run, row, results.PEERS)
+    if speedup and row.suite == "programs" then
+      list[#list + 1] = {label = row.name, speedup = speedup, peer = results.title(whose)}
     end
-  end
-  table.sort(losses, function(a, b) return a.speedup < b.speedup end)
-  local shown, last = {}, #list + LOSSES
-  for _, bar in ipairs(losses) do
-    if #list < last and not shown[bar.name] then list[#list + 1], shown[bar.name] = bar, true end
   end
   return list
 end
@@ -67,7 +55,7 @@ return function(runs)
     ('<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 %d %d" width="%d" font-size="12"')
       :format(width, foot + BOTTOM, width) .. ' font-family="sans-serif">',
     '<rect width="100%" height="100%" fill="white"/>',
-    text(16, 24, "start", "Speed of luaopencl relative to the fastest peer", 'font-size="15"'),
+    text(16, 24, "start", "Whole programs, relative to the fastest peer", 'font-size="15"'),
     table.concat(out, "\n"),
     "</svg>\n",
   }, "\n")

@@ -16,6 +16,9 @@ results.libraries = {
   {name = "torch", title = "PyTorch"},
 }
 
+-- As their users normally write them.
+results.PEERS = "pyopencl cupy numpy jax torch"
+
 function results.new() return {about = {}, cells = {}} end
 
 function results.load(path)

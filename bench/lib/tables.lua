@@ -47,11 +47,14 @@ local function suite_table(run, suite, markdown)
       lines[#lines + 1] = line
     end
   end
-  for _, n in ipairs(suite.name == "arrays" and catalog.lengths(run.about.kind) or {}) do
-    local input = ("2^%.0f"):format(math.log(n, 2))
-    local line = {"geometric mean", input, ""}
+  local inputs = {suite.name == "programs" and "" or nil}
+  for i, n in ipairs(suite.name == "arrays" and catalog.lengths(run.about.kind) or {}) do
+    inputs[i] = ("2^%.0f"):format(math.log(n, 2))
+  end
+  for _, input in ipairs(inputs) do
+    local line, rows = {"geometric mean", input, ""}, suite.name .. "@" .. input
     for _, library in ipairs(results.libraries) do
-      local mean = library.name ~= "lua" and targets.mean(run, "arrays@" .. input, library.name)
+      local mean = library.name ~= "lua" and targets.mean(run, rows, library.name)
       line[#line + 1] = mean and tables.ratio(mean) or ""
     end
     if table.concat(line, "", 3) ~= "" then lines[#lines + 1] = line end
@@ -124,7 +127,7 @@ local function render(lines, markdown)
   return table.concat(out, "\n")
 end
 
-local function hardware(about)
+function tables.hardware(about)
   local versions = {}
   for _, library in ipairs(results.libraries) do
     if not library.name:find "_hand" then versions[#versions + 1] = about[library.name] end
@@ -134,10 +137,10 @@ local function hardware(about)
 end
 
 function tables.report(run, markdown)
-  local parts = {hardware(run.about)}
+  local parts = {tables.hardware(run.about)}
   local function section(title, lines)
     if #lines == 1 then return end
-    parts[#parts + 1] = (markdown and "### " .. title .. "\n" or title) .. "\n"
+    parts[#parts + 1] = (markdown and "## " .. title .. "\n" or title) .. "\n"
       .. render(lines, markdown)
   end
   if markdown then section("Targets", target_table(run, true)) end

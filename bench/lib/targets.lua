@@ -5,6 +5,7 @@ local results = require "bench.lib.results"
 local targets = {}
 
 local PEERS = "cupy pyopencl"
+local COMPILERS = "cupy numpy jax torch"
 local MEMORY_BOUND = "arrays/axpy@2^26 arrays/chain@2^26 arrays/distance@2^26"
 
 -- {device, rows, against, ...}: the rows are picked as by ONLY, less those in `except`. Against
@@ -36,13 +37,24 @@ local LIST = {
   {"cpu", "sort@2^24", "numpy", within = 1.3},
   {"cpu", "sort@2^24", "pyopencl", faster = 20},
   {"both", "shapes", "limit", faster = 0.8},
-  {"both", "matmul matmul_transposed matvec", "c", within = 1.05},
+  {"gpu", "matmul matmul_transposed", "cupy", faster = 0.8},
+  {"gpu", "matvec vecmat thin_product", "limit", faster = 0.9},
+  {"cpu", "matmul matmul_transposed matvec vecmat thin_product", "numpy", within = 1.05},
+  {"gpu", "sort_rows", "torch", faster = 1.5},
+  {"gpu", "put", "cupy", faster = 1},
   {"both", "histogram histogram_skewed add_at add_at_skewed", "cupy numpy", faster = 1},
   {"gpu", "arrays@2^10", PEERS, faster = 2, mean = true},
   {"gpu", "arrays@2^18", PEERS, faster = 2, mean = true},
   {"gpu", "arrays@2^26", PEERS, faster = 2, mean = true},
   {"cpu", "arrays@2^24", "numpy", faster = 2, mean = true},
-  {"gpu", "programs", "cupy pyopencl numpy", faster = 2},
+  {"gpu", "black_scholes kmeans heat algorithms/softmax normalise", "cupy pyopencl numpy", faster = 2},
+  {"both", "programs", COMPILERS, faster = 2, mean = true},
+  {"gpu", "programs", COMPILERS, faster = 1, except = "mlp covariance"},
+  {"cpu", "programs", COMPILERS, faster = 0.8},
+  {"gpu", "programs", "lua_hand", within = 1.25},
+  {"gpu", "gray_scott_small", "4 ms, or 20 µs a step", seconds = 0.004, within = 1},
+  {"cpu", "first_programs", "4 s", seconds = 4, within = 1},
+  {"both", "read_elements", "0.3 µs", seconds = 3e-7, within = 1},
   {"cpu", "kmeans", "numpy", faster = 2},
   {"both", "require", "5 ms", seconds = 0.005, within = 1},
   {"both", "", "pyopencl", faster = 1},

@@ -54,7 +54,6 @@ define("matrix", {
   row_sums = function(m) return m:sum(2) end,
   column_sums = function(m) return m:sum(1) end,
   add_transpose = function(m) return m + m:transpose() end,
-  sort_rows = function(m) return m:sort() end,
   pad = function(m) return m:pad(1, {mode = "wrap"}) end,
   extremes = function(m) return (array().eval(m:min(1), m:max(1))) end,
   matmul = function(a, b) return a:matmul(b) end,
@@ -86,6 +85,16 @@ end
 function workloads.matvec(job)
   local m, v = job.matrix(1), job.array(2, job.width)
   return function() return m:matmul(v):eval() end
+end
+
+function workloads.vecmat(job)
+  local m, v = job.matrix(1), job.array(2, job.n // job.width)
+  return function() return v:matmul(m):eval() end
+end
+
+function workloads.thin_product(job)
+  local m, columns = job.matrix(1), job.noise(2, job.width, 3)
+  return function() return m:matmul(columns):eval() end
 end
 
 local function positions(x, length) return ((x * length):astype "int" + 1):eval() end

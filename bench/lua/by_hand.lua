@@ -11,7 +11,10 @@ local function by_hand(name, setup)
     local out = job.array(0, length)
     inputs[#inputs + 1] = out
     inputs[#inputs + 1] = last
-    return function() kernel(range, table.unpack(inputs)) end, out
+    return function()
+      kernel(range, table.unpack(inputs))
+      job.finish()
+    end, out
   end
 end
 
@@ -46,6 +49,7 @@ function workloads.jacobi(job)
       kernel(range, round == 1 and start or u, other)
       kernel(range, other, u)
     end
+    job.finish()
   end, u
 end
 

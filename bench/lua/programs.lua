@@ -293,12 +293,22 @@ function programs.radial_means(noise, rings, n)
   end
 end
 
+-- Not a whole program, but PyTorch and JAX take part.
+function programs.sort_rows(noise, rows, columns)
+  local x = noise(1, rows, columns)
+  return function() return x:sort() end
+end
+
 local workloads = {}
 for name, program in pairs(programs) do
   workloads[name] = function(job)
     array = require "opencl.array"
     local step = program(job.noise, job.n // job.width, job.width)
-    return function() return array.eval(step()) end
+    local function finished(...)
+      job.finish()
+      return ...
+    end
+    return function() return finished(array.eval(step())) end
   end
 end
 

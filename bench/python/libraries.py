@@ -60,8 +60,9 @@ class NumPy(Library):
         return step
 
     def track(self, results):
-        """Gives a step's results as a function that joins them, for comparing."""
+        """Waits for a program's results, and gives a function that joins them."""
         self.last = results if isinstance(results, tuple) else (results,)
+        self.finish()
         return lambda: np.concatenate([self.get(each).reshape(-1) for each in self.last])
 
     def get(self, x):

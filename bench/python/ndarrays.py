@@ -69,6 +69,18 @@ def matvec(lib):
 
 
 @workloads
+def vecmat(lib):
+    a, v = lib.matrix(1), lib.noise(2, lib.n // lib.width)
+    return lambda: v @ a
+
+
+@workloads
+def thin_product(lib):
+    a, columns = lib.matrix(1), lib.shaped(2, lib.width, 3)
+    return lambda: a @ columns
+
+
+@workloads
 def angle(lib):
     x, y = lib.noise(1), lib.noise(2)
     return lambda: lib.xp.arctan2(y, x)

@@ -28,15 +28,16 @@ void lcl_emit_place(const struct lcl_writer *w) {
          w->step->form.by_rows ? "W" : "at.count");
 }
 
-/* A tap is written from its leader's settings, so that the compiler sees which loads are one. */
+/* A tap is written from its leader's settings, so that the compiler sees which loads are one. What
+ * it knows is added last, and becomes part of the load. */
 static const char *position_in_row(const struct lcl_writer *w, const struct lcl_step_access *access,
                                    bool lane) {
     const struct lcl_step_access *leader = &w->step->accesses[access->leader];
     const struct lcl_index *index = &w->step->indices[access->index];
     const char *further = lane ? " + (int)lane" : "";
-    struct lcl_text *text = lcl_text_new(w->L);
+    struct lcl_text *text = lcl_text_new(w->L), *known = lcl_text_new(w->L);
     unsigned at = leader->strides_at, rank = domain_of(w, access)->rank;
-    lcl_text_printf(w->L, text, "(long)((address_t)s.offsets[%u]", leader->offset_at);
+    lcl_text_printf(w->L, text, "(address_t)s.offsets[%u]", leader->offset_at);
     for (unsigned axis = 0; lcl_needs_coordinates(access) && axis + 1 < rank; axis++) {
         unsigned back = rank - 1 - axis;
         if (access->stride[axis])
@@ -44,19 +45,24 @@ static const char *position_in_row(const struct lcl_writer *w, const struct lcl_
                             back < LCL_MAX_SHIFT_RANK ? access->shift[back] : 0,
                             back == 1 ? " + at.down" : "", at++);
     }
-    for (unsigned i = 0; lcl_is_direct(access) && i < index->term_count; i++)
-        lcl_text_printf(w->L, text, " + (offset_t)v%zu%s * s.offsets[%u]", index->terms[i].value,
-                        lcl_lane(w, 0), leader->offset_at + 1 + i);
+    for (unsigned i = 0; lcl_is_direct(access) && i < index->term_count; i++) {
+        const struct lcl_index_term *term = &index->terms[i];
+        const char *stride = w->step->form.fixed
+                                 ? lcl_format(w->L, "(%td)", term->stride)
+                                 : lcl_format(w->L, "s.offsets[%u]", leader->offset_at + 1 + i);
+        bool is_known =
+            w->step->form.fixed && w->step->instructions[term->value].opcode == LCL_COUNTER;
+        lcl_text_printf(w->L, is_known ? known : text, " + (offset_t)v%zu%s * %s", term->value,
+                        lcl_lane(w, 0), stride);
+    }
     if (access->pattern == LCL_STRIDED)
-        lcl_text_printf(w->L, text, " + (at.c[RANK - 1] + (%d%s)) * s.offsets[%u])",
+        lcl_text_printf(w->L, text, " + (at.c[RANK - 1] + (%d%s)) * s.offsets[%u]",
                         access->shift[0], further, at);
-    else if (access->pattern == LCL_FLAT || access->pattern == LCL_ROWS)
-        lcl_text_printf(w->L, text, " + %s) + (%d%s)",
-                        access->pattern == LCL_FLAT ? "at.i" : "at.c[RANK - 1]", access->shift[0],
-                        further);
-    else
-        lcl_text_printf(w->L, text, ")");
-    return text->data;
+    if (access->pattern == LCL_FLAT || access->pattern == LCL_ROWS) {
+        lcl_text_printf(w->L, text, access->pattern == LCL_FLAT ? " + at.i" : " + at.c[RANK - 1]");
+        lcl_text_printf(w->L, known, " + %d%s", access->shift[0], further);
+    }
+    return lcl_format(w->L, "(long)(%s) + (0%s)", text->data, known->data);
 }
 
 static const char *flat_position(const struct lcl_writer *w, const struct lcl_step_access *access,
@@ -115,6 +121,17 @@ static bool leads_the_way(const struct lcl_writer *w, const struct lcl_step_acce
     return true;
 }
 
+static void emit_prefetch(const struct lcl_writer *w, const struct lcl_step_access *access) {
+    if (!w->style.gpu && w->style.width > 1 && lcl_is_in_runs(access) && leads_the_way(w, access))
+        EMIT(w, "    FETCH_AHEAD(&%s);\n", element(w, access, "i", false));
+}
+
+void lcl_emit_prefetches(const struct lcl_writer *w, const bool *live) {
+    LCL_EACH_IN(access, w->step, accesses)
+        if (w->step->form.by_rows && access->value != LCL_NONE && live[access->value])
+            emit_prefetch(w, access);
+}
+
 static void emit_whole_load(const struct lcl_writer *w, unsigned number) {
     const struct lcl_step_access *access = &w->step->accesses[number];
     const char *type = lcl_vector(w, type_of(w, access)), *first = element(w, access, "i", false);
@@ -130,8 +147,7 @@ static void emit_whole_load(const struct lcl_writer *w, unsigned number) {
              starts_aligned(w), type, first, first);
     else
         EMIT(w, "    a%u.all = LOAD(&%s);\n", number, first);
-    if (!w->style.gpu && w->style.width > 1 && runs && leads_the_way(w, access))
-        EMIT(w, "    FETCH_AHEAD(&%s);\n", first);
+    if (!w->step->form.by_rows) emit_prefetch(w, access);
 }
 
 static void emit_lanes(const struct lcl_writer *w, enum lcl_dtype type, unsigned number) {

@@ -40,7 +40,8 @@ uint64_t *lcl_step_key(const struct lcl_step *step, struct lcl_style style, uint
                   count->results << 8 | count->domains);
     *key++ = pack(count->longs, count->words, count->offsets, step->in_place);
     const struct lcl_form *form = &step->form;
-    *key++ = pack(form->by_rows << 1 | form->even, form->rows, form->held, form->stepping);
+    *key++ = pack(form->fixed << 2 | form->by_rows << 1 | form->even, form->rows, form->held,
+                  form->stepping);
     LCL_EACH_IN(domain, step, domains)
         *key++ = domain->indexed ? pack(1, domain->rank, domain->lengths_at,
                                         domain->rank > 1 && domain->row % style.width == 0)
@@ -52,10 +53,15 @@ uint64_t *lcl_step_key(const struct lcl_step *step, struct lcl_style style, uint
     }
     LCL_EACH_IN(access, step, accesses) {
         *key++ = access_key(step, access, style.width);
-        if (&step->accesses[access->leader] == access) continue;
-        key[-1] |= 1U << 7;
-        *key++ = access->leader;
-        memcpy(key++, access->shift, sizeof *key);
+        if (&step->accesses[access->leader] != access) {
+            key[-1] |= 1U << 7;
+            *key++ = access->leader;
+            memcpy(key++, access->shift, sizeof *key);
+        }
+        const struct lcl_index *index = &step->indices[access->index];
+        if (form->fixed) *key++ = index->term_count;
+        for (unsigned i = 0; form->fixed && i < index->term_count; i++)
+            *key++ = (uint64_t)index->terms[i].stride;
     }
     LCL_EACH_IN(at, step, instructions) {
         *key++ = lcl_instruction_code(at) << 24 |

@@ -22,8 +22,9 @@ struct lcl_style {
 /* Appends all that decides the code, and returns the new end. Here and below, `step` may be NULL.
  */
 enum {
-    LCL_MAX_STEP_KEY = 16 + 3 * LCL_MAX_INSTRUCTIONS + LCL_MAX_LINKS / 4 + 3 * LCL_MAX_ACCESSES +
-                       LCL_MAX_BUFFERS + 4 * LCL_MAX_RESULTS
+    LCL_MAX_STEP_KEY = 16 + 3 * LCL_MAX_INSTRUCTIONS + LCL_MAX_LINKS / 4 +
+                       (4 + LCL_MAX_TERMS) * LCL_MAX_ACCESSES + LCL_MAX_BUFFERS +
+                       4 * LCL_MAX_RESULTS
 };
 uint64_t *lcl_step_key(const struct lcl_step *step, struct lcl_style style, uint64_t *key);
 

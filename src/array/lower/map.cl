@@ -10,5 +10,5 @@ kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void map(PARAMS, const
         return;
     }
 #endif
-    map_group(ARGS, sizes, group);
+    map_group(ARGS, sizes, sizes.backwards ? sizes.groups - 1 - group : group);
 }

@@ -1,6 +1,6 @@
 /* Each work-group takes `span` of the n elements, REPEAT vectors an item at a time. */
 typedef struct {
-    index_t groups, border, n, span;
+    index_t groups, border, backwards, n, span;
 } sizes_t;
 
 INLINE void map_group(PARAMS, const sizes_t sizes, index_t group) {

@@ -3,7 +3,7 @@
  *
  * The last tile across is longer, and the last one down starts early, so all are whole. */
 typedef struct {
-    index_t groups, border, tiles, each, row, height, piece;
+    index_t groups, border, backwards, tiles, each, row, height, piece;
     divisor_t across, down;
 } sizes_t;
 

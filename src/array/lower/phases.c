@@ -102,9 +102,10 @@ static void emit_values(const struct lcl_writer *w, const struct liveness *all, 
 }
 
 /* In the row phase, the place counts the reductions' results. */
-static void emit_stores(const struct lcl_writer *w, unsigned phase) {
+static void emit_stores(const struct lcl_writer *w, const bool *live, unsigned phase) {
     EMIT(w, "INLINE void store%u(PARAMS, const place_t at, values_t%u values) {\n", phase, phase);
     lcl_emit_place(w);
+    if (phase == 0) lcl_emit_prefetches(w, live);
     LCL_EACH_IN(result, w->step, results) {
         const char *value = lcl_format(w->L, "values.r%td", result - w->step->results);
         if (result->phase == phase && phase == LCL_ROW_PHASE)
@@ -138,6 +139,6 @@ void lcl_emit_phases(const struct lcl_writer *w) {
         if (w->step->kind == LCL_ALGORITHM)
             emit_input(w, phase);
         else
-            emit_stores(w, phase);
+            emit_stores(w, all.live[phase], phase);
     }
 }

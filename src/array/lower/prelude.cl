@@ -42,10 +42,28 @@ INLINE index_t quotient(index_t i, divisor_t by) {
 #define LANES_8(type) ((JOIN(type, 8))(0, 1, 2, 3, 4, 5, 6, 7))
 #define LANES_16(type) ((JOIN(type, 16))(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15))
 
+#if defined(__clang__) && defined(__x86_64__)
+#define NATIVE_X86 1
+#endif
+
 #if W == 1
 #define VECTOR(type) type
 #define LOAD(pointer) (*(pointer))
 #define SAVE(value, pointer) (*(pointer) = (value))
+#elif NATIVE_X86
+/* PoCL makes vload and vstore of small pieces, and does not always put them together again. */
+#define VECTOR(type) JOIN(type, W)
+#define LOAD(pointer)                                                                              \
+    ({                                                                                             \
+        __typeof__(JOIN(vload, W)(0, pointer)) loaded;                                             \
+        __builtin_memcpy(&loaded, pointer, sizeof loaded);                                         \
+        loaded;                                                                                    \
+    })
+#define SAVE(value, pointer)                                                                       \
+    ({                                                                                             \
+        const __typeof__(JOIN(vload, W)(0, pointer)) saved = value;                                \
+        __builtin_memcpy(pointer, &saved, sizeof saved);                                           \
+    })
 #else
 #define VECTOR(type) JOIN(type, W)
 #define LOAD(pointer) JOIN(vload, W)(0, pointer)
@@ -61,9 +79,13 @@ INLINE index_t quotient(index_t i, divisor_t by) {
 
 /* Writing past the cache saves a CPU reading what it is about to overwrite. Its own prefetching
  * does not reach far enough ahead for one run of reads to keep memory busy. */
-#if defined(__clang__) && defined(__x86_64__)
+#if NATIVE_X86
 #define STREAM(value, pointer) __builtin_nontemporal_store(value, pointer)
-#define FETCH_AHEAD(pointer) __builtin_prefetch((const void *)((size_t)(pointer) + 2048))
+#ifndef AHEAD
+#define AHEAD 2048
+#endif
+#define FETCH_AHEAD(pointer)                                                                       \
+    if (AHEAD) __builtin_prefetch((const void *)((size_t)(pointer) + AHEAD))
 #else
 #define FETCH_AHEAD(pointer)
 #define STREAM(value, pointer) (*(pointer) = (value))

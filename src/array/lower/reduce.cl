@@ -7,7 +7,7 @@
  *
  * Where a task is a whole row, further phases go through it again, knowing the earlier results. */
 typedef struct {
-    index_t length, inner, span, tasks, each;
+    index_t length, inner, span, tasks, each, backwards;
     divisor_t strips, parts;
 } sizes_t;
 

@@ -23,7 +23,9 @@ INLINE void do_task(PARAMS, const sizes_t sizes, index_t number, team_t team,
 
 /* A work-group takes `each` tasks: side by side on a GPU, and in turn on a CPU. */
 kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void reduce(PARAMS, const sizes_t sizes) {
-    const index_t first = (index_t)get_group_id(0) * sizes.each;
+    const index_t group = (index_t)get_group_id(0),
+                  first = (sizes.backwards ? (index_t)get_num_groups(0) - 1 - group : group) *
+                          sizes.each;
 #if GROUP > 1
     local shared_t shared;
     const uint item = (uint)get_local_id(0), each = (uint)sizes.each,

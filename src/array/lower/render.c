@@ -33,7 +33,10 @@ static void emit_parameters(const struct lcl_writer *w) {
     for (unsigned i = 0; i < step->count.buffers; i++) {
         bool read = step->buffers[i].role == LCL_READ_ONLY;
         EMIT(w, "global %s%s *%sp%u, ", read ? "const " : "", lcl_c_name(step->buffers[i].type),
-             step->buffers[i].role == LCL_FRESH && step->fold_count ? "restrict " : "", i);
+             step->fold_count && (read ? !step->in_place : step->buffers[i].role == LCL_FRESH)
+                 ? "restrict "
+                 : "",
+             i);
     }
     EMIT(w, "const settings_t s\n#define ARGS ");
     for (unsigned i = 0; i < step->count.buffers; i++) EMIT(w, "p%u, ", i);

@@ -53,6 +53,9 @@ void lcl_emit_loads(const struct lcl_writer *w, const bool *live);
 void lcl_emit_fetch(const struct lcl_writer *w, unsigned number);
 void lcl_emit_store(const struct lcl_writer *w, unsigned access, const char *value);
 
+/* By rows, these go with the stores: among the loads, they would keep equal ones from merging. */
+void lcl_emit_prefetches(const struct lcl_writer *w, const bool *live);
+
 /* In compute.c: statements that set vk. */
 void lcl_emit_computation(const struct lcl_writer *w, unsigned number);
 

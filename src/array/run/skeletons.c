@@ -26,7 +26,7 @@ static size_t cpu_span(const struct lcl_launcher *launcher, size_t size) {
     return LCL_MIN(span, LONGEST_SPAN);
 }
 
-/* Both fill in sizes_t from its third member on, and return the work-groups. */
+/* Both fill in sizes_t from its fourth member on, and return the work-groups. */
 static size_t share_flat(struct lcl_launcher *launcher, size_t size, int64_t *sizes) {
     size_t width = launcher->step->form.width, repeat = launcher->tuning.gpu && width == 1 ? 4 : 1;
     size_t span =
@@ -54,7 +54,7 @@ static size_t share_rows(const struct lcl_launcher *launcher, size_t size, int64
 }
 
 static struct lcl_event *launch_map(struct lcl_launcher *launcher) {
-    enum { FLAT_SIZES = 4, ROW_SIZES = 13 };
+    enum { FLAT_SIZES = 5, ROW_SIZES = 14 };
     const struct lcl_step *step = launcher->step;
     size_t size = lcl_size_of(&step->domains[0].shape), group = launcher->tuning.group, border = 0;
     if (step->form.transposes) return launch_transposing(launcher, size);
@@ -64,11 +64,13 @@ static struct lcl_event *launch_map(struct lcl_launcher *launcher) {
         has_borders = true;
         border = LCL_MAX(border, (size_t)step->offsets[result->border_at]);
     }
+
     int64_t sizes[ROW_SIZES];
-    size_t groups = (by_rows ? share_rows(launcher, size, sizes + 2)
-                             : share_flat(launcher, size, sizes + 2)),
+    size_t groups = (by_rows ? share_rows(launcher, size, sizes + 3)
+                             : share_flat(launcher, size, sizes + 3)),
            border_span = launcher->tuning.gpu ? group : SHORTEST_SPAN;
     sizes[0] = (int64_t)groups, sizes[1] = (int64_t)LCL_MIN(border, border_span);
+    sizes[2] = step->form.backwards;
     lcl_define(launcher, "BORDERS", has_borders);
     LCL_BUILD(launcher, step->form.width, by_rows ? lcl_map_rows_cl : lcl_map_flat_cl, lcl_map_cl);
     return LCL_LAUNCH(launcher, "map", groups + lcl_divide_up(border, border_span), group,
@@ -77,9 +79,9 @@ static struct lcl_event *launch_map(struct lcl_launcher *launcher) {
 
 static struct lcl_event *launch_reduction(struct lcl_launcher *launcher) {
     const struct lcl_division *d = &launcher->step->division;
-    int64_t sizes[11] = {(int64_t)d->length, (int64_t)d->inner, (int64_t)d->span, (int64_t)d->tasks,
-                         (int64_t)d->each};
-    lcl_put_divisor(lcl_put_divisor(sizes + 5, lcl_divide_up(d->inner, d->strip * d->width)),
+    int64_t sizes[12] = {(int64_t)d->length, (int64_t)d->inner, (int64_t)d->span,
+                         (int64_t)d->tasks,  (int64_t)d->each,  launcher->step->form.backwards};
+    lcl_put_divisor(lcl_put_divisor(sizes + 6, lcl_divide_up(d->inner, d->strip * d->width)),
                     d->parts);
     lcl_define(launcher, "RUN", LCL_RUN);
     lcl_define(launcher, "STRIP", (int64_t)d->strip);

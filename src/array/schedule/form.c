@@ -6,6 +6,7 @@
 #include <string.h>
 
 enum {
+    LARGE = 1 << 20,
     FEWEST_TAPS = 3,
     MANY_TAPS = 12,
     FARTHEST_TAP = 1 << 12,
@@ -90,6 +91,20 @@ static bool has_terms(const struct lcl_step *step) {
     return false;
 }
 
+static bool has_loops(const struct lcl_step *step) {
+    return step->count.work > step->count.instructions;
+}
+
+/* With these known, an unrolled loop needs no arithmetic for its addresses. */
+static bool may_fix_strides(const struct lcl_step *step, struct lcl_history *history) {
+    if (!has_loops(step)) return false;
+    uint64_t strides = 0;
+    LCL_EACH_IN(access, step, accesses)
+        for (unsigned i = 0; i < step->indices[access->index].term_count; i++)
+            strides = lcl_mix(strides, (uint64_t)step->indices[access->index].terms[i].stride);
+    return lcl_may_specialise(history, lcl_mix(step->count.work, step->count.links), strides);
+}
+
 static bool transposes(const struct lcl_step *step) {
     enum { LONG_ROW = 128 };
     const struct lcl_domain *domain = step->domains;
@@ -130,10 +145,6 @@ static void form_map(struct lcl_step *step, const struct lcl_tuning *tuning,
     form->rows = choose_rows(step, tuning->gpu, find_taps(step, history));
 }
 
-static bool has_loops(const struct lcl_step *step) {
-    return step->count.work > step->count.instructions;
-}
-
 static unsigned choose_held(const struct lcl_step *step, const struct lcl_tuning *tuning) {
     const struct lcl_division *d = &step->division;
     if (step->phase_count == 1 || has_loops(step)) return 0;
@@ -169,4 +180,8 @@ void lcl_choose_form(struct lcl_step *step, const struct lcl_tuning *tuning,
                      struct lcl_history *history) {
     if (step->kind == LCL_MAP) form_map(step, tuning, history);
     if (step->kind == LCL_REDUCE) form_reduction(step, tuning, history);
+    step->form.fixed = step->form.by_rows && may_fix_strides(step, history);
+    /* A large kernel starts where the last one ended, since that is what the cache still has. */
+    if (lcl_size_of(&step->domains[0].shape) < LARGE) return;
+    step->form.backwards = history->backwards = !history->backwards && step->kind != LCL_ALGORITHM;
 }

@@ -13,6 +13,7 @@ static inline uint64_t lcl_mix(uint64_t digest, uint64_t value) {
 
 /* By digest. An entry that is lost to a collision costs at most a build, or some unfused runs. */
 struct lcl_history {
+    bool backwards; /* the way that the last large kernel went */
     uint64_t accepted[1 << LCL_HISTORY_BITS];
     struct lcl_variants {
         uint64_t digest, details[LCL_MAX_VARIANTS];

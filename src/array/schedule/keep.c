@@ -9,6 +9,7 @@ enum {
     LARGE_KERNEL = 1 << 18,
     LAUNCH_ELEMENTS = 1 << 12, /* that take as long as a launch */
     HIGHEST_COST = 1 << 10,
+    VECTOR = 16,
 };
 
 void lcl_survey_begin(struct lcl_survey *survey, struct lcl_state *state) {
@@ -142,10 +143,13 @@ void lcl_choose_kept(struct lcl_survey *survey, const struct lcl_tuning *tuning)
         if (node->looped && !node->kept)
             context += 2 * node->serial, evaluations *= (double)folded_length(node);
         if (node->kind == LCL_VIEW) context = digest(context, &node->view);
-        for (unsigned j = 0; j < node->input_count; j++)
-            demand(survey, node->inputs[j],
-                   node->kind == LCL_GATHER && j == 0 ? context + 2 * node->serial : context,
-                   evaluations);
+        if (node->kind == LCL_GATHER) { /* a vector within a gathered row has one position */
+            size_t row = lcl_size_between(&node->view.shape, node->end_axis, node->view.shape.rank);
+            demand(survey, node->inputs[0], context + 2 * node->serial, evaluations);
+            evaluations /= (double)LCL_MAX(LCL_MIN(row, VECTOR), 1);
+        }
+        for (unsigned j = node->kind == LCL_GATHER; j < node->input_count; j++)
+            demand(survey, node->inputs[j], context, evaluations);
     }
 }
 

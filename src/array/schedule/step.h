@@ -157,6 +157,8 @@ struct lcl_form {
     bool by_rows;    /* its vectors are whole, and each lies within a row */
     bool even;       /* and starts at a multiple of the width; else a row's last overlaps */
     bool transposes; /* some operand lies along the columns of rows too long to stay in the cache */
+    bool backwards;  /* its groups go from the last. It is an argument, and not in the code */
+    bool fixed;      /* the strides of its terms are in the code */
     unsigned rows;   /* of a map: how many an item takes together, to share their loads */
     unsigned held;   /* of a reduction: an item's most vectors, if later phases can have them */
     /* Of a reduction: which merged axis it steps along, from the last. 0 finds every place anew. */

@@ -1,5 +1,6 @@
 #include "array/tuning/division.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -34,7 +35,9 @@ static void divide_for_gpu(struct lcl_division *d, const struct lcl_tuning *tuni
     size_t share = lcl_divide_up(tuning->units * GROUPS_PER_UNIT * group, LCL_MAX(results, 1));
     size_t widest = d->inner > 1 ? group / power_above(results, LCL_MIN(WARP, group)) : group;
     size_t wanted =
-        d->inner > 1 ? LCL_MIN(steps / FEWEST_STEPS, share) : lcl_divide_up(d->length, LCL_RUN);
+        d->inner == 1 && d->length <= LCL_RUN * group
+            ? lcl_divide_up(d->length, LCL_RUN) /* so that a row fits in registers */
+            : LCL_MIN(steps / FEWEST_STEPS, d->inner > 1 ? share : LCL_MAX(share, WARP));
     size_t team = power_above(LCL_MAX(wanted, lcl_divide_up(steps, MOST_STEPS)), widest);
     size_t each_item = lcl_divide_up(steps, team);
     if (each_item > ONE_PASS_STEPS && share > team)
@@ -56,7 +59,9 @@ static void divide_for_cpu(struct lcl_division *d) {
 
 void lcl_divide(struct lcl_division *d, const struct lcl_tuning *tuning, bool wide_vectors) {
     d->width = choose_width(d, tuning->gpu, tuning->gpu && !wide_vectors ? GPU_WIDTH : WIDEST);
-    d->strip = tuning->group > 1 || d->inner == 1 ? 1 : CPU_STRIP;
+    d->strip = tuning->group > 1 || d->inner == 1 ? 1
+               : getenv("XP")                     ? (size_t)atoi(getenv("XP"))
+                                                  : CPU_STRIP;
     if (tuning->group > 1)
         divide_for_gpu(d, tuning);
     else
