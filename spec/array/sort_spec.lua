@@ -67,7 +67,7 @@ end
 
 -- Rows by length, on both sides of each size at which a variant does something new.
 local SHAPES = {{1, 1}, {1, 2}, {150, 3}, {2, 32}, {9, 33}, {1, 1025}}
-local LONGER = {{3, 512}, {1, 1024}, {2, 2047}, {1, 4096}, {3, 4097}, {1, 20011}}
+local LONGER = {{3, 512}, {1, 1024}, {2, 2047}, {1, 4096}, {3, 4097}, {700, 17}, {1, 20011}}
 
 local function check_shapes(method, type, seed)
   if type == "double" then support.needs "fp64" end

@@ -8,8 +8,6 @@
 
 extern const char lcl_sort_cl[], lcl_sort_merge_cl[], lcl_sort_radix_cl[], lcl_sort_serial_cl[];
 
-enum { MERGE_TILE_BITS = 10, MERGE_TILE = 1 << MERGE_TILE_BITS };
-
 /* The radix sort counts a row and its padding in 30 bits. */
 enum { RADIX_LIMIT = (1 << 30) - (1 << 16) };
 
@@ -51,19 +49,23 @@ static unsigned bits_to_count(size_t n) {
 
 static void merge_sort(struct sorter *s) {
     struct lcl_launcher *launcher = s->launcher;
-    size_t group = launcher->tuning.group, tiles = lcl_divide_up(s->length, MERGE_TILE);
-    unsigned span_bits = LCL_MIN(bits_to_count(s->length), MERGE_TILE_BITS);
-    unsigned merges = bits_to_count(tiles);
+    /* Long shares take less work in all, and short ones less time while units are idle. */
+    size_t group = launcher->tuning.group, items = 8;
+    size_t share_bytes = items * (s->item_size + (s->indexed ? sizeof(cl_ushort) : 0));
+    bool busy =
+        s->length > items * group || s->rows * s->length > items * group * launcher->tuning.units;
+    if (busy && 2 * group * share_bytes <= launcher->tuning.local_bytes / 8 * 7) items *= 2;
+    size_t tile = group * items, tiles = lcl_divide_up(s->length, tile);
+    unsigned span_bits = bits_to_count(LCL_MIN(s->length, tile)), merges = bits_to_count(tiles);
     lcl_define(launcher, "GROUP", (int64_t)group);
-    lcl_define(launcher, "TILE", MERGE_TILE);
+    lcl_define(launcher, "ITEMS", (int64_t)items);
     LCL_BUILD(launcher, 1, lcl_sort_cl, lcl_sort_merge_cl);
 
     struct stage stages[2] = {s->result, merges ? new_stage(s) : s->result};
-    LCL_LAUNCH_PLAIN(launcher, "sort_tiles",
-                     lcl_divide_up(s->rows, MERGE_TILE >> span_bits) * tiles, group,
-                     MOVE(s, s->input, stages[merges % 2]), LCL_VALUE(cl_uint, tiles),
+    LCL_LAUNCH_PLAIN(launcher, "sort_tiles", lcl_divide_up(s->rows << span_bits, tile) * tiles,
+                     group, MOVE(s, s->input, stages[merges % 2]), LCL_VALUE(cl_uint, tiles),
                      LCL_VALUE(cl_uint, span_bits), LCL_VALUE(cl_ulong, s->rows));
-    for (size_t width = MERGE_TILE; merges > 0; merges--, width *= 2)
+    for (size_t width = tile; merges > 0; merges--, width *= 2)
         LCL_LAUNCH_PLAIN(launcher, "merge_runs", s->rows * tiles, group,
                          MOVE(s, stages[merges % 2], stages[(merges - 1) % 2]),
                          LCL_VALUE(cl_uint, tiles), LCL_VALUE(cl_uint, width));
@@ -146,9 +148,10 @@ static void run(struct lcl_launcher *launcher, void *self) {
     lcl_define_text(launcher, "ITEM", lcl_c_name(lcl_unsigned_twin(view->type)));
     lcl_define(launcher, "KIND", view->type == LCL_BOOL ? 'u' : lcl_dtypes[view->type].kind);
     lcl_define(launcher, "INDEXED", indexed);
+    enum { MERGED_PER_BYTE = 1024 };
     /* A radix sort takes a launch for each byte of an item, and a merge sort for each doubling. */
     if ((launcher->tuning.quirks & LCL_GROUPS_START_IN_ORDER) &&
-        s->length > MERGE_TILE * s->item_size && s->length < RADIX_LIMIT)
+        s->length > MERGED_PER_BYTE * s->item_size && s->length < RADIX_LIMIT)
         radix_sort(s);
     else if (launcher->tuning.gpu)
         merge_sort(s);
