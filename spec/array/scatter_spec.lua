@@ -1,4 +1,6 @@
 local array = require "opencl.array"
+local cl = require "opencl"
+local commands = require "spec.array.commands"
 local helpers = require "spec.array.scan_support"
 local support = require "spec.support"
 
@@ -49,6 +51,35 @@ for _, method in ipairs{"put", "add_at"} do
       end
     end)
 
+    it("updates a strided view, and nothing between its elements #layouts", function()
+      local random, long = support.random(22), helpers.long() // 6
+      local views = {
+        function(x) return x:slice({-1, 1, -1}, 2, 3) end,
+        function(x) return x:slice(true, {2, 1, -1}, {1, 3, 2}):transpose{1, 3, 2} end,
+      }
+      for _, sizes in ipairs{{9, 3}, {long, 20}, {5, 6 * long}, {long, long}} do
+        for _, view in ipairs(views) do
+          local x = helpers.random_array("float", {sizes[1], 2, 3}, random):eval()
+          local want, packed = x:copy():eval(), view(x):copy():eval()
+          local indices = array.new("int", support.list(sizes[2], function()
+            return random(sizes[1])
+          end))
+          local values = (packed:take(indices) + array.range("float", 1, #indices):reshape(
+            #packed.shape == 1 and {-1} or {-1, 1, 1}) % 7):eval()
+          view(want):assign(array[method](packed, indices, values))
+          array[method](view(x), indices, values)
+          assert.is_true(x:eq(want):all())
+        end
+      end
+    end)
+
+    it("changes one element of a column without copying it", function()
+      local x, index = array.zeros("float", {1000, 4}):eval(), array.new("int", {7}):eval()
+      local beside = x:slice(true, 3) + 1
+      commands.expect(1, array[method], x:slice(true, 2), index, 5)
+      assert.same({5, 5, 1000}, {x:get(7, 2), x:sum(), beside:sum()})
+    end)
+
     it("leaves the target as it was after a bad index", function()
       for _, count in ipairs{3, helpers.long()} do
         local x, values = helpers.random_array("float", {4}, support.random(21))
@@ -81,6 +112,36 @@ describe("scattering", function()
     x[2]:put({1, 3}, {40, 60})
     x:slice(true, 2):add_at({2, 2}, {100, 200})
     check("float", {2, 3}, {1, 2, 3, 40, 305, 60}, x)
+  end)
+
+  it("puts a million values, whether no index repeats, or one, or many #layouts", function()
+    support.needs "speed"
+    local n = (1 << 20) + 3
+    local values, indices = array.range("int", 1, n), array.range("int", n, 1, -1):eval()
+    local function put(at) return array.zeros("int", {n, 2}):slice(true, 2):put(at, values) end
+    assert.is_true(put(indices):eq(indices):all())
+    indices[-2] = n - 4
+    local x = put(indices)
+    assert.same({2, 0, n - 1}, {x:ne(array.range("int", n, 1, -1)):sum(), x[2], x[n - 4]})
+    assert.same({n - 2, n - 1, n, 0}, put((values - n - 1) % 3 + 1):slice{1, 4}:totable())
+  end)
+
+  it("does the same with 64-bit indices, in the kernels for the other kind of device", function()
+    support.needs "speed"
+    local style = cl.current_device().type == "cpu" and "gpu wide" or "cpu wide"
+    local result = support.run('require "busted.runner"{standalone = false}', {
+      args = {"--tags=layouts", "spec/array/scatter_spec.lua"},
+      env = {LUA_OPENCL_ARRAY_STYLE = style}, timeout = 200,
+    })
+    assert.matches("%f[%d]3 passed, 0 failed", result.stdout .. result.stderr)
+  end)
+
+  it("reads a strided target as it was", function()
+    local x = array.new("float", {{1, 2}, {3, 4}, {5, 6}})
+    local column, before = x:slice(true, 1), x + 0
+    column:put({2, 3, 1}, column + x:slice(true, 2))
+    check("float", {3, 2}, {11, 2, 3, 4, 7, 6}, x)
+    check("float", {3, 2}, {1, 2, 3, 4, 5, 6}, before)
   end)
 
   it("reads the target as it was, and so do earlier expressions", function()

@@ -3,6 +3,7 @@
 #include "array/api/take.h"
 #include "array/kernels/algorithms.h"
 #include "array/run/preserve.h"
+#include "array/schedule/index.h"
 #include "memory/transfer.h"
 
 extern const char lcl_histogram_cl[], lcl_scatter_rows_cl[], lcl_scatter_cl[],
@@ -22,7 +23,8 @@ struct scatter {
     struct lcl_node *keys, *values; /* a histogram has bins, and no values */
     const struct lcl_bins *bins;
 
-    struct lcl_view target; /* packed */
+    struct lcl_view target;
+    struct lcl_axes axes; /* the target's, or none if it is packed */
     size_t count, inner, rows;
     bool adding;
 };
@@ -46,6 +48,7 @@ static void build(struct scatter *scatter, const char *variant, enum lcl_dtype t
     lcl_define(launcher, "FLOATING", lcl_is_float(type));
     lcl_define(launcher, "CARRYING", carries_in(scatter, type));
     lcl_define(launcher, "FLAT", scatter->inner == 1);
+    lcl_define(launcher, "AXES", scatter->axes.rank);
     lcl_define(launcher, "BOOLEAN", scatter->target.type == LCL_BOOL);
     lcl_define_text(launcher, "STORED", lcl_c_name(lcl_wrapping_type(scatter->target.type)));
     lcl_define_text(launcher, "A", lcl_c_name(type));
@@ -59,13 +62,49 @@ static void build(struct scatter *scatter, const char *variant, enum lcl_dtype t
               variant, lcl_scatter_carries_cl);
 }
 
+/* The layout_t of scatter.cl. */
+union layout {
+    cl_uint narrow[2 * LCL_MAX_RANK];
+    cl_ulong wide[2 * LCL_MAX_RANK];
+};
+
+/* That of the target, or of packed scratch in its place. */
+static const void *layout_of(const struct scatter *scatter, const struct lcl_view *view,
+                             union layout *layout) {
+    const struct lcl_axes *axes = &scatter->axes;
+    bool wide = scatter->launcher->tuning.wide;
+    for (size_t i = axes->rank, packed = 1; i-- > 0; packed *= axes->length[i]) {
+        size_t stride = view == &scatter->target ? (size_t)axes->stride[i] : packed;
+        if (wide)
+            layout->wide[2 * i] = axes->length[i], layout->wide[2 * i + 1] = stride;
+        else
+            layout->narrow[2 * i] = (cl_uint)axes->length[i],
+                               layout->narrow[2 * i + 1] = (cl_uint)stride;
+    }
+    return layout;
+}
+
+#define LAYOUT(scatter, view)                                                                      \
+    LCL_BYTES(layout_of(scatter, view, &(union layout){{0}}),                                      \
+              ((scatter)->launcher->tuning.wide ? sizeof(cl_ulong) : sizeof(cl_uint)) * 2 *        \
+                  LCL_MAX((scatter)->axes.rank, 1))
+/* The values that read the view have been preserved, and the rest of its block does not change. */
+#define TARGET(view)                                                                               \
+    { LCL_BLOCK_ARGUMENT, .block = (view)->block, .mode = LCL_READ_WRITE | LCL_PRESERVED }
 #define SCATTER_ARGUMENTS(scatter, view, pitch)                                                    \
-    LCL_IN_OUT((view)->block), LCL_INDEX((view)->layout.offset), LCL_INDEX((scatter)->count),      \
-        LCL_INDEX((scatter)->inner), LCL_INDEX((scatter)->rows), LCL_INDEX(pitch)
+    TARGET(view), LCL_INDEX((view)->layout.offset), LCL_INDEX((scatter)->count),                   \
+        LCL_INDEX((scatter)->inner), LCL_INDEX((scatter)->rows), LCL_INDEX(pitch),                 \
+        LAYOUT(scatter, view)
 
 static struct lcl_view zeros(const struct lcl_launcher *launcher, enum lcl_dtype type,
                              size_t length) {
     return lcl_zeros(launcher->L, launcher->route.queue, type, length);
+}
+
+static struct lcl_block *unset(const struct lcl_launcher *launcher, enum lcl_dtype type,
+                               size_t length) {
+    struct lcl_shape line = lcl_line(length);
+    return lcl_new_view(launcher->L, launcher->route.queue, type, &line).block;
 }
 
 static void launch(struct scatter *scatter, size_t groups, size_t group,
@@ -93,9 +132,9 @@ static void merge(struct scatter *scatter, struct lcl_block *sums, size_t pitch,
     size_t most = launcher->tuning.gpu ? launcher->tuning.group
                                        : launcher->route.queue->device->max_group_size;
     size_t group = LCL_MIN(most, MERGE_GROUP);
-    LCL_LAUNCH_PLAIN(launcher, "merge", lcl_divide_up(size, group), group,
-                     LCL_IN_OUT(scatter->target.block), LCL_INDEX(scatter->target.layout.offset),
-                     LCL_INDEX(size), LCL_IN(sums), LCL_INDEX(pitch), LCL_INDEX(copies));
+    LCL_LAUNCH_PLAIN(launcher, "merge", lcl_divide_up(size, group), group, TARGET(&scatter->target),
+                     LCL_INDEX(scatter->target.layout.offset), LCL_INDEX(size), LCL_IN(sums),
+                     LCL_INDEX(pitch), LCL_INDEX(copies), LAYOUT(scatter, &scatter->target));
     scatter->algorithm.committed = true;
 }
 
@@ -117,8 +156,7 @@ static void run(struct scatter *scatter, size_t groups, size_t group, bool atomi
     if (!carries_in(scatter, target->type) || scatter->count <= FEW) {
         launch(scatter, groups, group, target, 0, NULL);
     } else if (scatter->count < scatter->rows / SPARSE) {
-        struct lcl_block *carries =
-            lcl_new_view(launcher->L, launcher->route.queue, target->type, &target->shape).block;
+        struct lcl_block *carries = unset(launcher, target->type, lcl_size_of(&target->shape));
         settle(scatter, atomically, carries, true);
         launch(scatter, groups, group, target, 0, carries);
         settle(scatter, atomically, carries, false);
@@ -248,27 +286,39 @@ static void add(struct scatter *scatter) {
 }
 
 static void store(struct scatter *scatter) {
-    enum { CLEAR, CLAIM, STORE, EACH_ITEM = 4 };
+    enum { FEW = 16, MANY = 1 << 20, SPARSE = 256 };
+    enum { BATCH = 8, EACH_ITEM = 4, GROUPS_PER_UNIT = 4, LONGEST_LOOP = 1 << 12 };
     struct lcl_launcher *launcher = scatter->launcher;
-    if (!launcher->tuning.gpu) {
+    size_t total = scatter->count * scatter->inner, group = launcher->tuning.group;
+    if (!launcher->tuning.gpu || total <= FEW) {
         update_serially(scatter, "=");
         return;
     }
     check_keys(scatter);
     enum lcl_dtype position = scatter->count > UINT32_MAX ? LCL_UINT64 : LCL_UINT32;
     lcl_define(launcher, "BITS", 8 * (int64_t)lcl_dtype_size(position));
+    lcl_define(launcher, "PTX", (launcher->tuning.quirks & LCL_TAKES_PTX) != 0);
+    lcl_define(launcher, "BATCH", BATCH);
     build(scatter, lcl_scatter_put_cl, lcl_wrapping_type(scatter->target.type), "=");
-    bool sparse = scatter->count < scatter->rows / 16;
-    struct lcl_shape line = lcl_line(scatter->rows);
-    struct lcl_view winners =
-        sparse ? lcl_new_view(launcher->L, launcher->route.queue, position, &line)
-               : zeros(launcher, position, scatter->rows);
-    for (unsigned pass = sparse ? CLEAR : CLAIM; pass <= STORE; pass++) {
-        size_t total = scatter->count * (pass == STORE ? scatter->inner : 1);
-        LCL_LAUNCH(launcher, "scatter", lcl_divide_up(total, EACH_ITEM * launcher->tuning.group),
-                   launcher->tuning.group, SCATTER_ARGUMENTS(scatter, &scatter->target, 0),
-                   LCL_IN(NULL), LCL_IN_OUT(winners.block), LCL_VALUE(cl_uint, pass));
-    }
+
+    bool tries = scatter->inner == 1 && total >= MANY && total <= scatter->rows &&
+                 total >= scatter->rows / SPARSE;
+    size_t words = 1 + lcl_divide_up(scatter->rows, 32);
+    struct lcl_block *marks = tries ? zeros(launcher, LCL_UINT32, words).block : NULL;
+    struct lcl_block *winners = unset(launcher, position, scatter->rows);
+    /* After a try they are few: each gives up at its first repeat, and the rest mostly do nothing.
+     */
+    size_t few = LCL_MAX(GROUPS_PER_UNIT * launcher->tuning.units, total / group / LONGEST_LOOP);
+#define PUT(kernel, items)                                                                         \
+    LCL_LAUNCH(launcher, kernel, tries ? few : lcl_divide_up(items, EACH_ITEM *group), group,      \
+               SCATTER_ARGUMENTS(scatter, &scatter->target, 0), LCL_IN(NULL), LCL_IN_OUT(marks),   \
+               LCL_IN_OUT(winners))
+    if (tries) PUT("try_distinct", total);
+    scatter->algorithm.committed = tries;
+    PUT("clear", scatter->count);
+    PUT("claim", scatter->count);
+    PUT("store", total);
+#undef PUT
 }
 
 static void start(struct lcl_launcher *launcher, void *self) {
@@ -285,10 +335,13 @@ static void send(lua_State *L, struct lcl_queue *queue, struct scatter *scatter)
     scatter->count = lcl_node_size(scatter->keys);
     scatter->rows = target->shape.length[0];
     scatter->inner = lcl_size_between(&target->shape, 1, target->shape.rank);
-    scatter->algorithm = (struct lcl_algorithm){
-        {scatter->keys, scatter->values},
-        (size_t)target->layout.offset + lcl_size_of(&target->shape) >= LCL_WIDE_FROM,
-        .run = start};
+    if (!lcl_is_packed(target))
+        scatter->axes = lcl_merged_axes(&target->shape, target->layout.stride);
+    size_t begin, end;
+    lcl_view_extent(target, &begin, &end);
+    scatter->algorithm = (struct lcl_algorithm){{scatter->keys, scatter->values},
+                                                end / lcl_dtype_size(target->type) >= LCL_WIDE_FROM,
+                                                .run = start};
     lcl_run_algorithm(L, queue, &scatter->algorithm);
 }
 
@@ -315,19 +368,14 @@ static int change(lua_State *L, void (*apply)(struct scatter *), const char *tit
     lua_settop(L, 1);
     if (lcl_size_of(&picked) == 0 || lcl_size_of(&own.shape) == 0) {
         lcl_check_in_range(L, queue, scatter.keys, own.shape.length[0]);
-    } else if (lcl_is_packed(&own)) {
-        /* This comes first, so that inputs which read the target go on to read a copy. */
-        lcl_expect_write(L, own.block, lcl_view_bytes(&own));
-        lcl_preserve_view(L, queue, &own, false);
-        scatter.array = array;
-        scatter.target = own;
-        send(L, queue, &scatter);
-    } else {
-        scatter.target = lcl_compute(L, queue, lcl_load(L, &own));
-        send(L, queue, &scatter);
-        lcl_store(L, &(struct lcl_route){.queue = queue}, array->base->memory, &own,
-                  lcl_load(L, &scatter.target));
+        return 1;
     }
+    /* This comes first, so that inputs which read the target go on to read a copy. */
+    lcl_expect_write(L, own.block, lcl_view_bytes(&own));
+    lcl_preserve_view(L, queue, &own, false);
+    scatter.array = array;
+    scatter.target = own;
+    send(L, queue, &scatter);
     return 1;
 }
 

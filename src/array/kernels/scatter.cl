@@ -12,14 +12,34 @@
 #define CARRIES carries
 #endif
 
+// Where the target has its elements, by their places in row-major order. It has no AXES if packed.
+typedef struct {
+    struct {
+        index_t length, stride;
+    } axes[AXES ? AXES : 1];
+} layout_t;
+
+INLINE index_t place_in(layout_t layout, index_t at) {
+    index_t place = 0;
+#pragma unroll
+    for (int axis = AXES - 1; axis > 0; axis--) {
+        index_t outer = at / layout.axes[axis].length;
+        place += (at - outer * layout.axes[axis].length) * layout.axes[axis].stride;
+        at = outer;
+    }
+    return AXES ? place + at * layout.axes[0].stride : at;
+}
+// A negative stride wraps round, so add this to `start` before a pointer.
+#define PLACE(at) place_in(layout, at)
+
 #define SCATTER_PARAMS                                                                             \
     PARAMS, global A *target, index_t start, index_t count, index_t any_inner, index_t rows,       \
-        index_t pitch KEY_PARAMS
+        index_t pitch, layout_t layout KEY_PARAMS
 #define INNER (FLAT ? 1 : any_inner)
 
 #if FLOATING
 // Once a float sum has outgrown its amounts, what each addition loses goes to a carry beside it.
-// The carries have the target's layout, and are added to it at the end.
+// The carries are packed, and are added to the target at the end.
 #define OUTGROWN(sum, amount) (fabs(sum) > 16 * fabs(amount))
 
 INLINE A lost_in(A sum, A amount) {
@@ -47,10 +67,11 @@ INLINE A lost_in(A sum, A amount) {
     if (!COUNTING && pitch) atomic_or((global uint *)(target + pitch) - 1, 1)
 
 kernel void merge(global STORED *target, index_t start, index_t size, global const A *sums,
-                  index_t pitch, index_t copies) {
+                  index_t pitch, index_t copies, layout_t layout) {
     index_t i = get_global_id(0);
     if (i >= size) return;
     A sum = sums[i];
     for (index_t copy = 1; copy < copies; copy++) sum UPDATE sums[copy * pitch + i];
-    if (sum != 0) target[start + i] = BOOLEAN ? 1 : target[start + i] + sum;
+    target += start + PLACE(i);
+    if (sum != 0) *target = BOOLEAN ? 1 : *target + sum;
 }

@@ -61,10 +61,9 @@ typedef union {
     INLINE A take_##space(space A *place) {                                                        \
         return (cell_t){ATOMIC(xchg)((space word_t *)place, 0)}.value;                             \
     }                                                                                              \
-    INLINE void add_##space(space A *sums, space A *carries, bool carrying, index_t at,            \
-                            A amount) {                                                            \
+    INLINE void add_##space(space A *sum, space A *carries, bool carrying, index_t at, A amount) { \
         while (amount != 0) {                                                                      \
-            A old = fetch_add_##space(sums + at, amount);                                          \
+            A old = fetch_add_##space(sum, amount);                                                \
             A lost = CARRYING && carrying && OUTGROWN(old, amount) ? lost_in(old, amount) : 0;     \
             bool grown =                                                                           \
                 lost != 0 && fabs(fetch_add_##space(carries + at, lost)) * 4096 > fabs(old);       \
@@ -83,22 +82,22 @@ DEFINE_ADD(global, "global")
         if (high) atomic_add((space uint *)(place) + 1, high);                                     \
     } while (0)
 
-INLINE void add_local(local tally_t *sums, local tally_t *unused, bool carrying, index_t at,
+INLINE void add_local(local tally_t *sum, local tally_t *unused, bool carrying, index_t at,
                       tally_t amount) {
 #if COUNTING || BITS == 32
-    atomic_add(sums + at, amount);
+    atomic_add(sum, amount);
 #else
-    ADD_HALVES(local, sums + at, amount);
+    ADD_HALVES(local, sum, amount);
 #endif
 }
 
-INLINE void add_global(global A *sums, global A *unused, bool carrying, index_t at, A amount) {
+INLINE void add_global(global A *sum, global A *unused, bool carrying, index_t at, A amount) {
 #if BITS == 32
-    atomic_add(sums + at, amount);
+    atomic_add(sum, amount);
 #elif PTX
-    asm volatile("red.global.add.u64 [%0], %1;" ::"l"((ulong)(sums + at)), "l"(amount) : "memory");
+    asm volatile("red.global.add.u64 [%0], %1;" ::"l"((ulong)(sum)), "l"(amount) : "memory");
 #else
-    ADD_HALVES(global, sums + at, amount);
+    ADD_HALVES(global, sum, amount);
 #endif
 }
 #endif
@@ -108,8 +107,9 @@ typedef struct {
     uint places[WHOLE ? 1 : SLOTS];
 } table_t;
 
-INLINE void add(global A *target, global A *carries, index_t size, local table_t *table,
-                index_t place, tally_t amount) {
+#define ADD(place, amount) add(target, start, layout, CARRIES, size, &table, place, amount)
+INLINE void add(global A *target, index_t start, layout_t layout, global A *carries, index_t size,
+                local table_t *table, index_t place, tally_t amount) {
     if (place >= size) return;
     uint slot = place;
     if (!WHOLE) {
@@ -117,16 +117,15 @@ INLINE void add(global A *target, global A *carries, index_t size, local table_t
         uint holder =
             place < VACANT ? atomic_cmpxchg(table->places + slot, VACANT, (uint)place) : 0;
         if (holder != place && holder != VACANT) {
-            add_global(target, carries, carries != 0, place, amount);
+            add_global(&target[start + PLACE(place)], carries, carries != 0, place, amount);
             return;
         }
     }
-    add_local(table->sums, table->carries, true, slot, amount);
+    add_local(table->sums + slot, table->carries, true, slot, amount);
 }
 
 kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void scatter(SCATTER_PARAMS) {
     local table_t table;
-    target += start;
     index_t size = rows * INNER, total = count * INNER;
     uint item = get_local_id(0);
     for (uint slot = item; slot < SLOTS; slot += GROUP) {
@@ -156,24 +155,24 @@ kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void scatter(SCATTER_P
             index_t place = i < total && row < rows ? row * INNER + i % INNER : size;
             strayed |= row >= rows;
             if (COUNTING) {
-                add(target, CARRIES, size, &table, place, 1);
+                ADD(place, 1);
             } else if (place == held) {
                 ADD_ALONE(run, true, run_carry, amounts[k]);
             } else {
-                add(target, CARRIES, size, &table, held, run + run_carry);
+                ADD(held, run + run_carry);
                 held = place;
                 run = amounts[k];
                 run_carry = 0;
             }
         }
     }
-    add(target, CARRIES, size, &table, held, run + run_carry);
+    ADD(held, run + run_carry);
     if (strayed) MARK_STRAY();
 
     barrier(CLK_LOCAL_MEM_FENCE);
     for (uint slot = item; slot < SLOTS; slot += GROUP) {
         tally_t sum = table.sums[slot] + (CARRYING ? table.carries[slot] : 0);
         index_t place = WHOLE ? slot : table.places[slot];
-        if (sum != 0) add_global(target, CARRIES, CARRIES != 0, place, sum);
+        if (sum != 0) add_global(&target[start + PLACE(place)], CARRIES, CARRIES != 0, place, sum);
     }
 }

@@ -5,7 +5,7 @@ kernel void settle(SCATTER_PARAMS, uint clearing) {
     for (index_t i = get_global_id(0); i < count * INNER; i += get_global_size(0)) {
         index_t place = ROW_OF(VALUE0(i / INNER, 1)) * INNER + i % INNER;
         A carry = TAKE(carries + place);
-        if (!clearing && carry != 0) target[start + place] += carry;
+        if (!clearing && carry != 0) target[start + PLACE(place)] += carry;
     }
 }
 #endif

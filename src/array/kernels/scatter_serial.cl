@@ -5,7 +5,8 @@
 #define BATCH 256
 #define UPDATE_ROW(to, from)                                                                       \
     for (index_t c = 0, at = (to)*INNER; c < INNER; c++, at++)                                     \
-    ADD_ALONE(mine[at], carries, carries[item * pitch + at], AMOUNT((from)*INNER + c))
+    ADD_ALONE(target[mine + PLACE(at)], carries, carries[item * pitch + at],                       \
+              AMOUNT((from)*INNER + c))
 
 INLINE A take_alone(global A *place) {
     A value = *place;
@@ -16,7 +17,7 @@ INLINE A take_alone(global A *place) {
 
 kernel void scatter(SCATTER_PARAMS) {
     index_t item = get_global_id(0), items = get_global_size(0);
-    global A *mine = target + start + item * pitch;
+    index_t mine = start + item * pitch;
     if (pitch || items == 1) {
         index_t share = (count + items - 1) / items, end = min(count, (item + 1) * share);
         bool strayed = false;
