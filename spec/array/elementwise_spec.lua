@@ -109,6 +109,38 @@ describe("element-wise work", function()
       {{"^", function(a, b) return a ^ b end}})
   end)
 
+  for _, case in ipairs{{"float", single, 1e-6, 0x1p44}, {"double", same, 2e-15, 0x1p355}} do
+    local type, store, within, huge = table.unpack(case)
+    it("raises " .. type .. " to a number as Lua does", function()
+      if type == "double" then support.needs "fp64" end
+      local cases = {}
+      for i, n in ipairs{0, 1, 3, 12, 13, -1, -2, -3, 0.5, -0.5, 2.5, -1.5, 1.7} do
+        cases[2 * i - 1] = {"^" .. n, function(a) return a ^ n end}
+        cases[2 * i] = {"the sign of ^" .. n,
+          function(a) return (a ^ n):signbit() & (a ^ n):eq(0) end,
+          function(a) return 1 / store(a ^ n) == -INF end}
+      end
+      check(type, {0.0, -0.0, 0.35, -1, 31, -2.5, INF, -INF, NAN}, store, within, cases)
+      local tiny = array.new(type, {huge ^ -3})
+      assert.equal((tiny + tiny)[1], 2 * (array.new(type, {huge}) ^ -3)[1])
+    end)
+  end
+
+  it("calls no logarithm for the usual exponents", function()
+    local x = array.new("float", {4, 9})
+    local report = cl.profile(function() (x:pow(3) + x:pown(-2) + x ^ 0.5 + x:pow(0.3)):eval() end)
+    assert.equal("map: (((A ^ k) + (A ^ k)) + (A ^ k)) + pow(A, k)", report.kernels[1].name)
+  end)
+
+  it("gives whole powers exactly where it computes them itself", function()
+    if not cl.current_device().quirks.slow_powers then pending "the driver computes them" end
+    local bases, exponents = array.range("float", -9, 9), array.range("float", 0, 7):reshape{-1, 1}
+    for n, row in ipairs((bases ^ exponents):totable()) do
+      assert.same(support.list(19, function(i) return (i - 10) ^ (n - 1) end), row)
+    end
+    assert.same({-5, 1e3}, array.new("float", {-125, 1e9}):rootn(3):totable())
+  end)
+
   it("takes a NaN exponent as 0, and keeps a double's precision", function()
     support.needs "fp64"
     check("double", {NAN, 1, 3}, same, 1e-15, {

@@ -17,6 +17,7 @@ static const struct driver {
     {POCL, "", 0,
      LCL_LINK_DROPS_ARGUMENT_INFO | LCL_CRASHES_ON_SUB_DEVICE_IMAGES | LCL_FREES_BUSY_SUB_BUFFERS |
          LCL_WRONG_VECTOR_ANGLES},
+    {POCL, "", 0, LCL_SLOW_POWERS},
     {POCL, "", 710, LCL_WRONG_DOUBLE_REMAINDERS | LCL_WRONG_VECTOR_POWERS},
     {POCL, "pocl-remote", 0,
      LCL_HIDES_REQUIRED_GROUP | LCL_IGNORES_SUB_BUFFER_ORIGIN | LCL_IGNORES_HOST_PITCHES |
@@ -31,6 +32,7 @@ static const struct driver {
      LCL_BREAKS_WITHOUT_PARAMETERS | LCL_CRASHES_ON_GATED_MIGRATION |
          LCL_CRASHES_ON_OVERLAPPING_SUB_BUFFERS | LCL_SHORT_FILLS | LCL_KEEPS_SVM_ARGUMENTS |
          LCL_FAILURES_SPREAD | LCL_GROUPS_START_IN_ORDER | LCL_TAKES_PTX},
+    {"NVIDIA CUDA", "H100", 0, LCL_WANTS_LARGE_TILES},
 };
 
 const struct lcl_name lcl_quirk_names[] = {
@@ -60,6 +62,8 @@ const struct lcl_name lcl_quirk_names[] = {
     {"failures_spread", LCL_FAILURES_SPREAD},
     {"groups_start_in_order", LCL_GROUPS_START_IN_ORDER},
     {"takes_ptx", LCL_TAKES_PTX},
+    {"slow_powers", LCL_SLOW_POWERS},
+    {"wants_large_tiles", LCL_WANTS_LARGE_TILES},
     {NULL, 0},
 };
 

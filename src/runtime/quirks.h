@@ -56,6 +56,12 @@ enum lcl_quirk {
     LCL_GROUPS_START_IN_ORDER = 1 << 24,
     /* Inline, with warps of 32. */
     LCL_TAKES_PTX = 1 << 25,
+
+    /* Matters of speed. */
+    /* pow and its kin take many times as long as a logarithm and an exponential. */
+    LCL_SLOW_POWERS = 1 << 28,
+    /* A GPU with registers for larger tiles than CLBlast gives it. */
+    LCL_WANTS_LARGE_TILES = 1 << 29,
 };
 
 extern const struct lcl_name lcl_quirk_names[];

@@ -163,8 +163,26 @@ def with_numbers(name):
     return program
 
 
+def powers(name):
+    """Exponents that are numbers, and then results from the whole range of the type."""
+    program, rng, dtype = Program(), np.random.default_rng(0), np.dtype(TYPES[name])
+    functions = [f for f in OTHERS if any(word in f.code for word in ["^", "pow", "rootn"])]
+    (edge,) = crossed(program, name)
+    limits = np.finfo(dtype)
+    twos = rng.uniform(limits.minexp - limits.nmant - 3, limits.maxexp + 1, 1000)
+    for n in [1, 3, 4, 7, 12, 13, 0.5, 1.5, 11.5, 1.7]:
+        for exponent in (n, -n):
+            bases = np.append(edge.value, (2 ** (twos / exponent)).astype(dtype))
+            terms = [program.new(bases), number(exponent)]
+            evaluate(program, [(f, terms) for f in functions])
+    bases = (2 ** (twos * 2 ** rng.uniform(-30, 0, twos.size))).astype(dtype)
+    exponents = (rng.permutation(twos) / np.log2(bases)).astype(dtype)
+    evaluate(program, [(f, [program.new(bases), program.new(exponents)]) for f in functions])
+    return program
+
+
 CASES = {
     "functions": [(one_type, name) for name in TYPES],
     "pairs": [(two_types, *pair) for pair in itertools.permutations(TYPES, 2)],
-    "numbers": [(with_numbers, name) for name in TYPES],
+    "numbers": [(with_numbers, name) for name in TYPES] + [(powers, "float"), (powers, "double")],
 }

@@ -1,5 +1,6 @@
 #include "array/graph/expression.h"
 
+#include "array/graph/power.h"
 #include "base/arguments.h"
 
 struct lcl_node *lcl_elementwise(lua_State *L, const struct lcl_operation *operation,
@@ -124,11 +125,8 @@ struct lcl_node *lcl_apply_terms(lua_State *L, struct lcl_context *context,
             lcl_refuse_negative(L, terms[i].index, "operand");
         inputs[i] = typed_term(L, &terms[i], is_condition ? LCL_BOOL : type);
     }
-    if (operation == &lcl_operations[LCL_POWER] && !terms[1].node &&
-        lua_tonumber(L, terms[1].index) == 2) {
-        operation = &lcl_operations[LCL_MULTIPLY]; /* exact, and many times as fast */
-        inputs[1] = inputs[0];
-    }
+    if (arity == 2 && !terms[1].node)
+        operation = lcl_simplify_power(operation, lua_tonumber(L, terms[1].index), inputs);
     return lcl_elementwise(L, operation, is_test(operation) ? LCL_BOOL : type, inputs, arity);
 }
 

@@ -1,5 +1,7 @@
 #include "array/graph/operations.h"
 
+#include "array/graph/power_code.h"
+
 /* A comparison gives 1 for scalars and -1 for vectors. */
 #define TRUTH(condition) "$r = convert_$R(" condition ") & ($R)1;"
 /* Signed overflow is undefined, and NumPy wraps. */
@@ -72,20 +74,13 @@
 #define MATH3(name) FUNCTION(name, 3, LCL_REAL, 2, "$r = " name "($a, $b, $c);")
 /* Declares n. NVIDIA converts a double NaN to the least int, and others to 0. */
 #define WHOLE_EXPONENT "int$W n = convert_int$W_sat($b != $b ? ($T)0 : $b);"
-#define LANE_BY_LANE(name, type, exponent)                                                         \
-    "union { $T all; double at[$L]; } a = {$a};"                                                   \
-    "union { " type "$W all; " type " at[$L]; } b = {" exponent "};"                               \
-    "for (uint k = 0; k < $L; k++) a.at[k] = " name "(a.at[k], b.at[k]); $r = a.all;"
-#define POWER(name)                                                                                \
-    "$r = " name "($a, $b);",                                                                      \
-        .detour = {LCL_WRONG_VECTOR_POWERS, LCL_FLOAT64, LANE_BY_LANE(name, "double", "$b")}
+#define OWN_POWER(code) .detour = {LCL_WRONG_VECTOR_POWERS | LCL_SLOW_POWERS, LCL_DTYPES, code}
+#define POWER(name, own) "$r = " name "($a, $b);", OWN_POWER(own)
 /* NVIDIA's first root of the largest float overflows. */
 #define FIRST_POWER "$r = trunc($b) == ($T)1 ? $a : $r;"
-#define WHOLE_POWER(name)                                                                          \
+#define WHOLE_POWER(name, own)                                                                     \
     FUNCTION(name, 2, LCL_REAL, 2 * LCL_DEAR_COST,                                                 \
-             WHOLE_EXPONENT "$r = " name "($a, n);" FIRST_POWER,                                   \
-             .detour = {LCL_WRONG_VECTOR_POWERS, LCL_FLOAT64,                                      \
-                        WHOLE_EXPONENT LANE_BY_LANE(name, "int", "n") FIRST_POWER})
+             WHOLE_EXPONENT "$r = " name "($a, n);" FIRST_POWER, OWN_POWER(WHOLE_EXPONENT own))
 /* NVIDIA's own has only a float's precision. */
 #define SMOOTHSTEP                                                                                 \
     "$T t = clamp(($c - $a) / ($b - $a), ($T)0, ($T)1); $r = t * t * (($T)3 - t - t);"
@@ -104,7 +99,7 @@ const struct lcl_operation lcl_operations[] = {
     [LCL_MULTIPLY] = OPERATOR("__mul", "*", LCL_KEEPS, 1, PLAIN("*"),
                               .for_signed = "$r = " WRAPPED("$a", "*", "$b") ";"),
     [LCL_DIVIDE] = OPERATOR("__div", "/", LCL_QUOTIENT, 3, PLAIN("/")),
-    [LCL_POWER] = OPERATOR("__pow", "^", LCL_QUOTIENT, 2 * LCL_DEAR_COST, POWER("pow")),
+    [LCL_POWER] = OPERATOR("__pow", "^", LCL_QUOTIENT, 2 * LCL_DEAR_COST, POWER("pow", OWN_POW)),
     [LCL_FLOOR_DIVIDE] = OPERATOR(
         "__idiv", "//", LCL_NUMERIC, LCL_DEAR_COST, FLOAT_REST("$b") FLOAT_FLOOR_DIVIDE,
         NO_REMAINDER(DOUBLE_REST("$b") FLOAT_FLOOR_DIVIDE), .for_signed = SIGNED_FLOOR_DIVIDE,
@@ -145,6 +140,8 @@ const struct lcl_operation lcl_operations[] = {
     [LCL_LOG10] = MATH("log10"),
     [LCL_ATAN] = MATH("atan"),
     [LCL_ATAN2] = MATH2("atan2", LCL_DEAR_COST),
+    [LCL_POW] = FUNCTION("pow", 2, LCL_REAL, 2 * LCL_DEAR_COST, POWER("pow", OWN_POW)),
+    [LCL_POWN] = WHOLE_POWER("pown", OWN_POWN),
     FUNCTION("abs", 1, LCL_KEEPS, 1, "$r = fabs($a);",
              .for_signed = "$r = $a < ($T)0 ? " NEGATED " : $a;", .for_unsigned = "$r = $a;"),
     FUNCTION("sign", 1, LCL_NUMERIC, 1,
@@ -187,8 +184,7 @@ const struct lcl_operation lcl_operations[] = {
     MATH("erfc"),
     GAMMA("tgamma", "$a < ($T)-50 && $a != floor($a) ? copysign(($T)0, sinpi($a))"),
     GAMMA("lgamma", "isinf($a) ? ($T)INFINITY"),
-    FUNCTION("pow", 2, LCL_REAL, 2 * LCL_DEAR_COST, POWER("pow")),
-    FUNCTION("powr", 2, LCL_REAL, 2 * LCL_DEAR_COST, POWER("powr")),
+    FUNCTION("powr", 2, LCL_REAL, 2 * LCL_DEAR_COST, POWER("powr", OWN_POWR)),
     MATH2("atan2pi", LCL_DEAR_COST),
     MATH2("hypot", LCL_DEAR_COST),
     FUNCTION("fmod", 2, LCL_REAL, LCL_DEAR_COST, "$r = fmod($a, $b);",
@@ -204,8 +200,7 @@ const struct lcl_operation lcl_operations[] = {
     MATH2("nextafter", 4),
     FUNCTION("step", 2, LCL_REAL, 1, "$r = $b < $a ? ($T)0 : ($T)1;"),
     FUNCTION("ldexp", 2, LCL_REAL, LCL_DEAR_COST, WHOLE_EXPONENT "$r = ldexp($a, n);"),
-    WHOLE_POWER("pown"),
-    WHOLE_POWER("rootn"),
+    WHOLE_POWER("rootn", OWN_ROOTN),
     MATH3("mix"),
     FUNCTION("smoothstep", 3, LCL_REAL, 6, SMOOTHSTEP),
     TEST("isnan"),
@@ -220,6 +215,8 @@ const struct lcl_operation lcl_operations[] = {
 
 const struct lcl_operation lcl_logarithm_to_base =
     FUNCTION("log", 2, LCL_REAL, 2 * LCL_DEAR_COST, "$r = log($a) / log($b);");
+
+const struct lcl_operation lcl_small_power = OPERATOR("__pow", "^", LCL_QUOTIENT, 8, SMALL_POWER);
 
 const struct lcl_operation lcl_row_of_index =
     FUNCTION("", 2, LCL_KEEPS, 1, "",
@@ -240,7 +237,8 @@ static const char *conversion_code(enum lcl_dtype from, enum lcl_dtype to) {
 const char *lcl_operation_code(const struct lcl_operation *operation, enum lcl_dtype type,
                                enum lcl_dtype result, unsigned quirks) {
     if (operation == &lcl_conversion) return conversion_code(type, result);
-    if ((operation->detour.quirk & quirks) && operation->detour.type == type)
+    if ((operation->detour.quirks & quirks) &&
+        (operation->detour.type == type || operation->detour.type == LCL_DTYPES))
         return operation->detour.code;
     if (lcl_is_float(type)) return operation->for_float;
     if (type == LCL_BOOL && operation->for_bool) return operation->for_bool;

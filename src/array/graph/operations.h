@@ -31,10 +31,10 @@ struct lcl_operation {
     unsigned cost;
     const char *for_float, *for_signed, *for_unsigned, *for_bool;
     struct {
-        enum lcl_quirk quirk;
+        unsigned quirks;
         enum lcl_dtype type;
         const char *code;
-    } detour; /* for one type, on drivers with this fault */
+    } detour; /* on drivers with one of these faults, for one type; LCL_DTYPES is any */
 };
 
 /* The rows that C refers to come first. */
@@ -70,12 +70,17 @@ enum lcl_operator {
     LCL_LOG10,
     LCL_ATAN,
     LCL_ATAN2,
+    LCL_POW,
+    LCL_POWN,
 };
 
 /* Ends with a NULL name. Lua's operators are named after their metamethods. */
 extern const struct lcl_operation lcl_operations[];
 
 extern const struct lcl_operation lcl_logarithm_to_base;
+
+/* A power whose exponent is a constant: see power.c. */
+extern const struct lcl_operation lcl_small_power;
 
 /* From an index into $b rows, which counts from 1 or from the end, to one that counts from 0. */
 extern const struct lcl_operation lcl_row_of_index;

@@ -1,0 +1,22 @@
+/* Powers to the usual exponents, which take a few products and no logarithm. */
+#include "array/graph/power.h"
+
+#include <math.h>
+
+/* Each product rounds, and together they must stay within the 16 ulp that OpenCL allows pow. */
+enum { LARGEST_EXPONENT = 12 };
+
+const struct lcl_operation *lcl_simplify_power(const struct lcl_operation *operation,
+                                               double exponent, struct lcl_node **inputs) {
+    if (operation == &lcl_operations[LCL_POWN]) {
+        if (exponent != trunc(exponent)) return operation;
+    } else if (operation != &lcl_operations[LCL_POWER] && operation != &lcl_operations[LCL_POW]) {
+        return operation;
+    }
+    if (exponent == 2) {
+        inputs[1] = inputs[0];
+        return &lcl_operations[LCL_MULTIPLY];
+    }
+    bool small = fabs(exponent) <= LARGEST_EXPONENT && 2 * exponent == trunc(2 * exponent);
+    return small ? &lcl_small_power : operation;
+}
