@@ -3,9 +3,31 @@ local cl = require "opencl"
 local commands = require "spec.array.commands"
 local support = require "spec.support"
 
+local function has_openblas()
+  local device = cl.current_device()
+  return device.type == "cpu" and device.execution_capabilities.native_kernel
+    and not (os.getenv "LUA_OPENCL_ARRAY_STYLE" or ""):find "gpu"
+    and support.output [[print(package.loadlib("libopenblas.so.0", "*"))]] == "true"
+end
+
+local function needs_openblas()
+  support.needs "speed"
+  if not has_openblas() then pending "products do not go to OpenBLAS here" end
+end
+
 local function needs_clblast()
   support.needs "speed"
   if not package.loadlib("libclblast.so.1", "*") then pending "CLBlast is not installed" end
+end
+
+local function needs_library()
+  if not has_openblas() then needs_clblast() end
+end
+
+-- The environment of a child in which these libraries do not load.
+local function without(folder, ...)
+  for _, name in ipairs{...} do folder:write(name, "not a library") end
+  return {LD_LIBRARY_PATH = folder.path .. ":" .. (os.getenv "LD_LIBRARY_PATH" or "")}
 end
 
 -- Small whole numbers, so that every order of summing gives the same result.
@@ -50,14 +72,14 @@ describe("matmul", function()
     end
   end
 
-  it("multiplies matrices in every layout", function()
-    needs_clblast()
+  it("multiplies matrices in every layout #library", function()
+    needs_library()
     check_layouts(19, 21, 18)
   end)
 
-  it("multiplies thin matrices in every layout", function()
+  it("multiplies thin matrices in every layout #library", function()
     support.needs "speed"
-    for _, size in ipairs{{5, 7, 2}, {2, 7, 5}, {1, 4, 6}, {6, 5, 1}, {6, 3, 7}, {1, 5, 1}} do
+    for _, size in ipairs{{5, 9, 2}, {2, 9, 5}, {1, 9, 6}, {6, 5, 1}, {6, 3, 17}, {1, 5, 1}} do
       check_layouts(table.unpack(size))
     end
   end)
@@ -92,16 +114,19 @@ describe("matmul", function()
     assert.same({{2, -3}, {4, -5}}, result:totable())
   end)
 
-  it("works in double precision", function()
-    needs_clblast()
+  it("works in double precision #library", function()
+    needs_library()
     support.needs "fp64"
     local a = array.new("double", {{1, 0x1p-40}, {2, 0x1p-45}})
     assert.same({1 + 0x1p-40, 2 + 0x1p-45}, a:matmul(array.new("float", {1, 1})):totable())
+    local fine = new(20, 20):astype "double" + 0x1p-30
+    local b = new(20, 20)
+    assert.same(product(fine:totable(), b:totable()), fine:matmul(b):totable())
   end)
 
-  it("multiplies along a long inner axis in every layout", function()
-    needs_clblast()
-    for _, size in ipairs{{3, 2003, 2}, {9, 8201, 8}, {40, 8201, 1}} do
+  it("multiplies along a long inner axis in every layout #library", function()
+    needs_library()
+    for _, size in ipairs{{3, 2003, 2}, {19, 8201, 18}, {40, 8201, 1}} do
       for i = 1, 2 do
         local a, b = LAYOUTS[i](new, size[1], size[2]), LAYOUTS[2 + i](new, size[2], size[3])
         assert.same(product(a:totable(), b:totable()), a:matmul(b):totable())
@@ -109,26 +134,26 @@ describe("matmul", function()
     end
   end)
 
-  it("keeps long float sums accurate", function()
-    needs_clblast()
+  it("keeps long float sums accurate #library", function()
+    needs_library()
     -- One by one, these terms come to 1% too much.
-    for _, width in ipairs{2, 9} do
+    for _, width in ipairs{2, 19} do
       local tenths, ones = array.full("float", {1e6, width}, 0.1), array.ones("float", {1e6, width})
       support.close(1e5, tenths:transpose():matmul(ones):get(1, width), 2e-4)
     end
   end)
 
   it("is not spoilt by NaN in reused memory", function()
-    needs_clblast()
-    local a = new(4, 4)
-    for _, b in ipairs{new(4, 1), new(4, 4)} do
+    needs_library()
+    local a = new(20, 20)
+    for _, b in ipairs{new(20, 1), new(20, 20)} do
       array.full("float", b.shape, 0 / 0):eval():release()
       assert.same(product(a:totable(), b:totable()), a:matmul(b):totable())
     end
   end)
 
-  it("runs in order on an out-of-order queue", function()
-    needs_clblast()
+  it("runs in order on an out-of-order queue #library", function()
+    needs_library()
     support.needs "out_of_order"
     local _ <close> = cl.use(cl.queue{out_of_order = true})
     local a, b = matrix(random, 60, 50), matrix(random, 50, 60)
@@ -156,30 +181,125 @@ describe("matmul", function()
     support.raises(function() a:matmul(foreign) end, "context")
   end)
 
-  it("says what to install where CLBlast does not load, and all else works", function()
+  it("multiplies large matrices of odd sizes, narrow ones too", function()
+    needs_library()
+    if cl.current_device().type == "cpu" then needs_openblas() end
+    for _, type in ipairs{"float", support.has "fp64" and "double" or nil} do
+      for _, size in ipairs{{1001, 777, 903}, {4099, 5001, 31}, {30, 301, 70001}} do
+        local m, k, n = table.unpack(size)
+        local a, b = array.integers("int", {m, k}, -3, 3), array.integers("int", {k, n}, -3, 3)
+        local weights = array.integers("long", n, 1, 1000)
+        -- Exact, and changed by any wrong element.
+        local want = (a * (b * weights):sum(2)):sum(2)
+        local c = a:astype(type):matmul(b:astype(type))
+        assert.is_true((c:astype "long" * weights):sum(2):eq(want):all())
+      end
+    end
+  end)
+
+  it("multiplies parts of one array, which a kernel has had a part of", function()
+    needs_library()
+    local x = new(64, 32):eval()
+    local program = cl.program "kernel void clear(global float *x) { x[get_global_id(0)] = 0; }"
+    program.kernels.clear:run(32, x[33])
+    local top, bottom = x:slice{1, 32}, x:slice{33, 64}
+    for _, pair in ipairs{{top, bottom}, {bottom, top}, {x:transpose(), x}} do
+      assert.same(product(pair[1]:totable(), pair[2]:totable()), pair[1]:matmul(pair[2]):totable())
+    end
+  end)
+
+  it("is queued behind a closed gate, and sees what is written there", function()
+    needs_library()
+    local a, gate = new(20, 20):eval(), cl.user_event()
+    a:matmul(a)
+    a.buffer:enqueue_fill(2, {after = gate, queue = cl.queue()})
+    local result = a:matmul(a)
+    support.raises(function() result:get(1, 1) end, "closed gate")
+    gate:complete()
+    assert.same({80, 80}, {result:min(), result:max()})
+  end)
+
+  it("says what to install where no library loads, and all else works", function()
     local folder <close> = support.folder()
-    folder:write("libclblast.so.1", "not a library")
-    local path = folder.path .. ":" .. (os.getenv "LD_LIBRARY_PATH" or "")
     local output = support.output([[
       local a = require "opencl.array".ones("float", {30, 30})
-      print(select(2, pcall(a.matmul, a, a)), a:matmul(a[1])[1])]], {env = {LD_LIBRARY_PATH = path}})
+      print(select(2, pcall(a.matmul, a, a)), a:matmul(a[1])[1])]],
+      {env = without(folder, "libclblast.so.1", "libopenblas.so.0")})
     assert.matches("libclblast%-dev.*\t30%.0$", output)
+    if has_openblas() then assert.matches("libopenblas%-dev", output) end
+  end)
+
+  describe("on a CPU", function()
+    it("calls OpenBLAS once, with no build and no copy", function()
+      needs_openblas()
+      local a = new(40, 30):eval()
+      local counts = commands.count(a.matmul, a:slice({2, 31}, {3, 22}):transpose(), a:slice{1, 30})
+      assert.same({1, 0, 0}, {counts.kernel, counts.transfer, counts.build})
+    end)
+
+    it("falls back on CLBlast", function()
+      needs_openblas()
+      needs_clblast()
+      local folder <close> = support.folder()
+      local result = support.run('require "busted.runner"{standalone = false}', {
+        args = {"--tags=library", "spec/array/matmul_spec.lua"},
+        env = without(folder, "libopenblas.so.0"), timeout = 200,
+      })
+      assert.matches("%f[%d][67] passed, 0 failed", result.stdout .. result.stderr)
+    end)
+
+    it("hands back no product of which a command failed", function()
+      needs_openblas()
+      local layer, a = support.layer(), new(20, 20):eval()
+      for _, out_of_order in ipairs{false, support.has "out_of_order"} do
+        local _ <close> = cl.use(cl.queue{out_of_order = out_of_order})
+        for _, fail in ipairs{layer.fail_command, layer.fail_call} do
+          for _, case in ipairs{{1, "Fill"}, {1, "Map"}, {3, "Map"}, {1, "Native"}} do
+            fail(case[1], {call = "clEnqueue" .. case[2], code = -59})
+            support.raises(function()
+              a.buffer:enqueue_fill(1)
+              a:matmul(a):totable()
+            end)
+            pcall(cl.finish)
+          end
+        end
+        assert.equal(20, a:assign(1):matmul(a):get(20, 20))
+      end
+    end)
+
+    it("survives a fork and an exit while OpenBLAS works, and leaves it no setting", function()
+      needs_openblas()
+      assert.equal("nil\t1000.0", support.output([[
+        local array, process = require "opencl.array", require "spec.process"
+        local a, c = array.ones("float", {1000, 1000}):eval(), nil
+        for _ = 1, 10 do
+          c = a:matmul(a)
+          local later = process.now() + 0.003
+          repeat until process.now() > later
+          local child = process.fork()
+          if child == 0 then os.exit(0) end
+          process.wait(child)
+        end
+        print(os.getenv "OPENBLAS_THREAD_TIMEOUT", c:min())
+        a:matmul(a)
+        os.exit(0)]], {env = {TEST_LAYER_REPORT = false, OPENBLAS_THREAD_TIMEOUT = false}}))
+    end)
   end)
 end)
 
 describe("a product whose padded operands outgrow the device", function()
-  it("is made in parts", function()
-    needs_clblast()
+  it("is made in parts #library", function()
+    needs_library()
     -- Each row is padded to at least 16 columns, in three matrices.
-    local layer, rows = support.layer(), 2e7
-    local a = (array.range("int", 1, rows) % 1000):reshape{-1, 1} * array.new("float", {1, 2})
+    local layer, rows = support.layer(), 8e6
+    local a = (array.range("int", 1, rows) % 1000):reshape{-1, 1} * array.range("int", 1, 9)
     a = a:astype "float":eval()
     cl.trim_memory()
-    layer.cap(layer.bytes() + (1 << 30))
-    local b = array.new("float", {{1, 0}, {3, 1}})
+    layer.cap(layer.bytes() + (5 << 28))
+    local b = array.range("int", 1, 9):reshape{9, 1}:le(array.range("int", 1, 9)):astype "float"
     local c = a:matmul(b)
-    assert.same({{7, 2}, {6993, 1998}}, {c[1]:totable(), c[-2]:totable()})
-    assert.is_true(c:slice(true, 2):eq(a:slice(true, 2)):all())
+    assert.same({3, 44955}, {c:get(1, 2), c:get(-2, 9)})
+    assert.is_true(c:slice(true, 1):eq(a:slice(true, 1)):all())
     assert.is_true(b:transpose():matmul(a:transpose()):eq(c:transpose()):all())
   end)
 end)

@@ -1,10 +1,11 @@
-/* The product of two matrices, or of a matrix and a vector. A thin one is a deferred reduction, and
- * a library computes the others. */
+/* The product of two matrices, or of a matrix and a vector. A thin one is a deferred expression,
+ * and a library computes the others. */
 #include "array/kernels/algorithms.h"
 
 #include "array/api/array.h"
 #include "array/graph/reduction.h"
-#include "array/kernels/matmul_clblast.h"
+#include "array/kernels/matmul_library.h"
+#include "runtime/scope.h"
 
 #include <stdlib.h>
 
@@ -26,7 +27,7 @@ static struct lcl_shape product_shape(lua_State *L, const struct lcl_shape *a,
     return shape;
 }
 
-enum { FEW_LINES = 4, SHORT_SUM = 4, LONG_SUM = 256, FEW_SUMS = 64 };
+enum { SHORT_SUM = 8 }; /* the most terms that are written out */
 
 /* An operand as lines along the inner axis: the rows of the first, or the columns of the second. */
 struct factor {
@@ -50,11 +51,18 @@ static struct factor factor_of(struct lcl_array *array, unsigned inner) {
                            NULL};
 }
 
-/* A library pads its operands to tiles, and shares out the results among its threads. So it gains
- * nothing on a few lines, a short inner axis, or a few long sums. */
-static bool is_thin(size_t m, size_t n, size_t k) {
-    return LCL_MIN(m, n) <= FEW_LINES || k <= SHORT_SUM ||
-           (m * n <= FEW_SUMS && k / LONG_SUM >= m * n);
+static bool has_openblas(lua_State *L, struct lcl_queue *queue) {
+    return lcl_openblas_suits(L, queue) && lcl_library_load(&lcl_openblas);
+}
+
+/* CLBlast pads its operands to tiles, and gives each unit some tiles of the result. So it loses on
+ * a few lines, a short inner axis, or a few long sums. OpenBLAS has kernels for most of those. */
+static bool is_thin(lua_State *L, struct lcl_queue *queue, size_t m, size_t n, size_t k) {
+    enum { FEW_LINES = 8, LONG_SUM = 1024, SUMS_PER_UNIT = 128, WIDE = 16 };
+    if (LCL_MIN(m, n) <= 1 || k == 0 || (k <= SHORT_SUM / 2 && n >= WIDE)) return true;
+    return !has_openblas(L, queue) &&
+           (LCL_MIN(m, n) <= FEW_LINES || k <= SHORT_SUM ||
+            (k >= LONG_SUM && m * n <= SUMS_PER_UNIT * queue->device->compute_units));
 }
 
 /* Has a small operand stored line by line, so that it is read in step with the large one. */
@@ -118,13 +126,18 @@ static struct lcl_node *sum_of_outer_products(lua_State *L, const struct factor 
     return lcl_expand(L, sum, result);
 }
 
+/* Another library's buffer may forbid the host to map it. */
 static struct lcl_view in_memory(lua_State *L, struct lcl_queue *queue, struct lcl_array *array,
-                                 enum lcl_dtype type) {
+                                 enum lcl_dtype type, bool mapped) {
     struct lcl_view view =
         array->view.type == type
             ? lcl_array_read(L, array, queue)
             : lcl_compute(L, queue, lcl_convert(L, lcl_array_node(L, array), type));
-    return lcl_clblast_takes(&view) ? view : lcl_compute(L, queue, lcl_load(L, &view));
+    size_t begin, end;
+    lcl_view_extent(&view, &begin, &end);
+    bool usable = lcl_blas_pitch(&view) && end / lcl_dtype_size(type) <= INT32_MAX &&
+                  !(mapped && view.block->access);
+    return usable ? view : lcl_compute(L, queue, lcl_load(L, &view));
 }
 
 static int push_from_library(lua_State *L, struct lcl_array *a, struct lcl_array *b,
@@ -134,12 +147,16 @@ static int push_from_library(lua_State *L, struct lcl_array *a, struct lcl_array
         if (lcl_size_of(shapes[i]) > INT32_MAX)
             lcl_error(L, "shape %s has %zu elements; the limit in a product is %d",
                       lcl_show_shape(L, shapes[i]), lcl_size_of(shapes[i]), INT32_MAX);
-    lcl_clblast_require(L, a->context);
-    struct lcl_queue *queue = lcl_array_queue(L, a);
-    struct lcl_view left = in_memory(L, queue, a, type), right = in_memory(L, queue, b, type),
-                    result = lcl_new_view(L, queue, type, shape);
-    lcl_clblast_multiply(L, queue, &left, &right, &result);
-    return lcl_push_result(L, &result);
+    struct lcl_product product = {.queue = lcl_array_queue(L, a)};
+    bool openblas = has_openblas(L, product.queue);
+    if (!openblas)
+        lcl_library_require(L, &lcl_clblast,
+                            lcl_openblas_suits(L, product.queue) ? &lcl_openblas : NULL);
+    product.a = in_memory(L, product.queue, a, type, openblas);
+    product.b = in_memory(L, product.queue, b, type, openblas);
+    product.result = lcl_new_view(L, product.queue, type, shape);
+    (openblas ? lcl_openblas_multiply : lcl_clblast_multiply)(L, &product);
+    return lcl_push_result(L, &product.result);
 }
 
 static int matmul(lua_State *L) {
@@ -153,7 +170,7 @@ static int matmul(lua_State *L) {
     enum lcl_dtype type = lcl_promote(a->view.type, b->view.type, a->context);
     struct factor factors[] = {factor_of(a, 1), factor_of(b, 0)};
     size_t k = b->view.shape.length[0];
-    if (!is_thin(factors[0].lines, factors[1].lines, k))
+    if (!is_thin(L, lcl_queue_for(L, a->context), factors[0].lines, factors[1].lines, k))
         return push_from_library(L, a, b, type, &shape);
     for (unsigned i = 0; i < 2; i++)
         factors[i].node = lcl_convert(L, lcl_array_node(L, factors[i].array), type);
