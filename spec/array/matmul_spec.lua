@@ -232,9 +232,11 @@ describe("matmul", function()
   describe("on a CPU", function()
     it("calls OpenBLAS once, with no build and no copy", function()
       needs_openblas()
-      local a = new(40, 30):eval()
+      local layer, a = support.layer(), new(40, 30):eval()
+      local before = layer.calls "clEnqueueNativeKernel"
       local counts = commands.count(a.matmul, a:slice({2, 31}, {3, 22}):transpose(), a:slice{1, 30})
       assert.same({1, 0, 0}, {counts.kernel, counts.transfer, counts.build})
+      assert.equal(before + 1, layer.calls "clEnqueueNativeKernel")
     end)
 
     it("falls back on CLBlast", function()

@@ -55,8 +55,10 @@ static void merge_sort(struct sorter *s) {
     bool busy =
         s->length > items * group || s->rows * s->length > items * group * launcher->tuning.units;
     if (busy && 2 * group * share_bytes <= launcher->tuning.local_bytes / 8 * 7) items *= 2;
-    size_t tile = group * items, tiles = lcl_divide_up(s->length, tile);
-    unsigned span_bits = bits_to_count(LCL_MIN(s->length, tile)), merges = bits_to_count(tiles);
+    unsigned tile_bits = bits_to_count(group * items);
+    size_t tile = (size_t)1 << tile_bits, tiles = lcl_divide_up(s->length, tile);
+    unsigned span_bits = LCL_MIN(bits_to_count(s->length), tile_bits),
+             merges = bits_to_count(tiles);
     lcl_define(launcher, "GROUP", (int64_t)group);
     lcl_define(launcher, "ITEMS", (int64_t)items);
     LCL_BUILD(launcher, 1, lcl_sort_cl, lcl_sort_merge_cl);
