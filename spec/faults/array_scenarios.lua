@@ -144,6 +144,8 @@ local function products()
   local v = fresh()
   local row, matrix = array.new("float", {{v, 2}}), array.new("float", {{1, 2}, {1, 2}})
   expect({{v + 2, 2 * v + 4}}, row:matmul(matrix):totable())
+  local square = array.full("float", {12, 12}, v % 100):eval()
+  expect(12 * (v % 100) ^ 2, square:matmul(square):get(12, 12))
 end
 
 local function saved_files()

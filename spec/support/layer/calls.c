@@ -6,6 +6,7 @@
 
 typedef void (*program_callback)(cl_program, void *);
 typedef void (*memory_callback)(cl_mem, void *);
+typedef void (*native_function)(void *);
 typedef void (*event_callback)(cl_event, cl_int, void *);
 typedef void (*context_callback)(const char *, const void *, size_t, void *);
 typedef void (*svm_callback)(cl_command_queue, cl_uint, void **, void *);
