@@ -1,5 +1,6 @@
--- Long float sums, against the exact product.
+-- Long float sums, variances and angles, against exact values or plain Lua's doubles.
 local array = require "opencl.array"
+local commands = require "spec.array.commands"
 local support = require "spec.support"
 
 local function tenth(type) return array.new(type, {0.1})[1] end
@@ -35,4 +36,63 @@ describe("as accurate as sum #variants", function()
     assert.same({2 ^ 24 + 1000, 2 ^ 24}, large:totable())
     assert.equal(math.huge, array.full(type, 1, math.huge):add_at(array.ones("int", 1000), 1)[1])
   end))
+end)
+
+describe("the variance of many floats", function()
+  local ROWS, COLUMNS = 4096, 256
+
+  -- Each column has these values, and so this variance.
+  local function check(value_at)
+    local column = array.new("float", support.list(ROWS, value_at))
+    local values, mean, squares = column:totable(), 0, 0
+    for _, value in ipairs(values) do mean = mean + value / ROWS end
+    for _, value in ipairs(values) do squares = squares + (value - mean) ^ 2 end
+    local x = (column:reshape{ROWS, 1} * array.ones("float", COLUMNS)):eval()
+    for _, got in ipairs{x:var(1)[-1], x:var()} do
+      assert.near(squares / ROWS, got, 4e-6 * squares / ROWS)
+    end
+    return x
+  end
+
+  it("is accurate beside an offset, a trend or a pulse", function()
+    support.needs "speed"
+    check(function(i) return 1e6 + i * 37 % 11 end)
+    check(function(i) return i * 0.37 end)
+    check(function(i) return (math.abs(i - ROWS / 2) < ROWS / 32 and 1000.3 or 0) + i % 3 * 0.1 end)
+    check(function() return 0.1 end)
+  end)
+
+  it("overflows to infinity, and is NaN with a NaN", function()
+    support.needs "speed"
+    local x = array.zeros("float", {ROWS, COLUMNS}):eval()
+    x[1]:assign(3e38)
+    x:set(2, 2, 0 / 0)
+    local first, second = table.unpack(x:var(1):totable())
+    assert.same({math.huge, true}, {first, second ~= second})
+  end)
+
+  it("shares one pass with other statistics", function()
+    support.needs "speed"
+    local x = check(function(i) return i end)
+    local report = commands.count(array.eval, x:min(1), x:mean(1), x:std(1)).report
+    assert.matches("min: A; sum: A; sum: (A - B) * (A - B); sum: A - B", tostring(report), 1, true)
+  end)
+end)
+
+describe("sin, cos and tan of floats", function()
+  it("are within OpenCL's ulp near multiples of a quarter turn, beside any other angle", function()
+    local random = support.random(5)
+    local x = array.new("float", support.list(600, function(i)
+      local turns = random(-(1 << i % 26), 1 << i % 26)
+      return (turns + (i % 3 == 0 and 0 or random(1000) / 1000)) * math.pi / 2
+    end))
+    local angles = x:totable()
+    for name, ulps in pairs{sin = 4, cos = 4, tan = 5} do
+      for i, got in ipairs(x[name](x):totable()) do
+        local want = math[name](angles[i])
+        assert.near(want, got, ulps * 2 ^ -23 * math.abs(want), name .. " " .. angles[i])
+      end
+    end
+    assert.equal(-math.huge, 1 / array.new("float", {-0.0}):sin()[1])
+  end)
 end)

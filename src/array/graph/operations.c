@@ -33,7 +33,7 @@
 #define FLOAT_REST(divisor) "$T m = fmod($a, " divisor ");"
 #define DOUBLE_REST(divisor)                                                                       \
     "$T d = fabs(" divisor "), m = fabs($a) < ($T)INFINITY && d > ($T)0 ? fabs($a) : ($T)NAN;"     \
-    "while (any(fabs(m) >= d ? ($I)-1 : ($I)0)) {"                                                 \
+    "while (ANY$W(fabs(m) >= d ? ($I)-1 : ($I)0)) {"                                               \
     "$T e = fabs(m) * 0x1p-900 > d ? d * 0x1p900 : d;"                                             \
     "e = fabs(m) * 0x1p-900 > e ? e * 0x1p900 : e;"                                                \
     "m = fabs(m) >= d ? fma(-trunc(m / e), e, m) : m; }"                                           \
@@ -45,13 +45,28 @@
 
 #define NO_REMAINDER(code) .detour = {LCL_WRONG_DOUBLE_REMAINDERS, LCL_FLOAT64, code}
 
-/* One angle from 2^23 sends a whole vector another way, so those go apart from the rest. */
-#define ANGULAR(name)                                                                              \
+/* Declares the sine s and cosine c of what is left of $a after its quarter turns, which are counted
+ * in the last bits of `turns`. Each is within 2 ulp for angles up to 2^16. */
+#define QUARTER_TURNS                                                                              \
+    "$T k = fma($a, ($T)0x1.45f306p-1f, ($T)0x1.8p23f); $I turns = as_$I(k); k -= ($T)0x1.8p23f;"  \
+    "$T x = fma(k, ($T)-0x1.921fb6p0f, $a); x = fma(k, ($T)0x1.777a5cp-25f, x);"                   \
+    "x = fma(k, ($T)0x1.ee59dap-50f, x); $T z = x * x;"                                            \
+    "$T s = fma(fma(($T)-0x1.992f54p-13f, z, ($T)0x1.1107p-7f), z, ($T)-0x1.555544p-3f);"          \
+    "$T c = fma(fma(($T)0x1.99d8d4p-16f, z, ($T)-0x1.6c0bf2p-10f), z, ($T)0x1.55554ap-5f);"        \
+    "s = $a == ($T)0 ? $a : fma(s, z * x, x); c = fma(fma(c, z, ($T)-0.5f), z, ($T)1);"
+#define IS_ODD "(turns & ($I)1) != ($I)0"
+#define TURNED_SINE "$r = as_$T(as_$I(" IS_ODD " ? c : s) ^ (turns & ($I)2) << 30);"
+
+/* The driver takes only the far angles. One from 2^23 sends its whole vector another way, so those
+ * go apart from the rest. */
+#define ANGULAR(name, near)                                                                        \
     FUNCTION(name, 1, LCL_REAL, LCL_DEAR_COST, "$r = " name "($a);",                               \
              .detour = {LCL_WRONG_VECTOR_ANGLES, LCL_FLOAT32,                                      \
-                        "$I huge = fabs($a) >= ($T)0x1p23f ? ($I)-1 : ($I)0;"                      \
-                        "$r = " name "($a);"                                                       \
-                        "if (any(huge)) $r = huge ? $r : " name "(huge ? ($T)0 : $a);"})
+                        QUARTER_TURNS near                                                         \
+                        "$I far = fabs($a) > ($T)0x1p16f ? ($I)-1 : ($I)0;"                        \
+                        "if (ANY$W(far)) for (int round = 0; round < 2; round++) {"                \
+                        "$I now = far & (fabs($a) >= ($T)0x1p23f ? ($I)-round : ($I)(round - 1));" \
+                        "$r = now ? " name "(now ? $a : ($T)0) : $r; }"})
 
 #define GAMMA(name, limit)                                                                         \
     FUNCTION(name, 1, LCL_REAL, LCL_DEAR_COST, "$r = " name "($a);",                               \
@@ -163,9 +178,9 @@ const struct lcl_operation lcl_operations[] = {
     MATH("expm1"),
     MATH("log1p"),
     MATH("logb"),
-    ANGULAR("sin"),
-    ANGULAR("cos"),
-    ANGULAR("tan"),
+    ANGULAR("sin", TURNED_SINE),
+    ANGULAR("cos", "turns += ($I)1;" TURNED_SINE),
+    ANGULAR("tan", "$r = (" IS_ODD " ? -c : s) / (" IS_ODD " ? s : c);"),
     MATH("asin"),
     MATH("acos"),
     MATH("sinh"),

@@ -198,8 +198,8 @@ static void emit_gather(const struct lcl_writer *w, const struct lcl_step_access
     const char *type = lcl_vector(w, w->step->buffers[access->buffer].type);
     if (w->style.width > 1 &&
         (!w->style.gpu || access->pattern == LCL_ROWS || access->pattern == LCL_FLAT))
-        EMIT(w, "if (all(from - LANES(%s) == from.s0)) v%u = LOAD(p%u + from.s0); else ",
-             lcl_c_name(lcl_offset_type(w)), number, access->buffer);
+        EMIT(w, "if (!ANY%u(from - LANES(%s) != from.s0)) v%u = LOAD(p%u + from.s0); else ",
+             w->style.width, lcl_c_name(lcl_offset_type(w)), number, access->buffer);
     EMIT(w, "v%u = (%s)(", number, type);
     for (unsigned lane = 0; lane < w->style.width; lane++)
         EMIT(w, "%sp%u[from%s]", lane ? ", " : "", access->buffer, lcl_lane(w, lane));

@@ -70,6 +70,17 @@ INLINE index_t quotient(index_t i, divisor_t by) {
 #define SAVE(value, pointer) JOIN(vstore, W)(value, 0, pointer)
 #endif
 
+/* As `any`, for masks of each width. PoCL's own tests the lanes one by one. */
+#define ANY(mask) ((mask) != 0)
+#if NATIVE_X86 && __clang_major__ >= 14
+#define ANY2(mask) (__builtin_reduce_or(mask) != 0)
+#else
+#define ANY2(mask) any(mask)
+#endif
+#define ANY4 ANY2
+#define ANY8 ANY2
+#define ANY16 ANY2
+
 /* A GPU needs lanes in registers, so their loops unrolled; a CPU compiles faster without. */
 #if GPU
 #define EACH_LANE(lane) UNROLLED for (uint lane = 0; lane < W; lane++)

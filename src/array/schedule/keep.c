@@ -79,6 +79,8 @@ static void add_with_inputs(lua_State *L, struct lcl_survey *survey, struct lcl_
         node->kept |= !node->looped;
         unsigned rounds = node->looped ? (unsigned)folded_length(node) : 1;
         cost *= rounds, work *= rounds;
+        if (!survey->tuning->gpu && node->end_axis == node->inputs[0]->view.shape.rank)
+            work *= 2 * LCL_LOAD_COST; /* its lanes are gathered */
     }
     node->cost = LCL_MIN(cost, HIGHEST_COST);
     survey->reindexes |=
