@@ -1,101 +1,13 @@
 /* Loads and stores. Whole vectors within a row move at once, and any other lane by lane. */
 #include "array/lower/writer.h"
 
-static const struct lcl_domain *domain_of(const struct lcl_writer *w,
-                                          const struct lcl_step_access *access) {
-    return &w->step->domains[w->step->indices[access->index].domain];
-}
-
 static enum lcl_dtype type_of(const struct lcl_writer *w, const struct lcl_step_access *access) {
     return lcl_is_direct(access) ? w->step->buffers[access->buffer].type : lcl_offset_type(w);
 }
 
-/* Declares c0, c1, ... for the flat index `from`. */
-static void emit_coordinates(const struct lcl_writer *w, const struct lcl_step_access *access,
-                             const char *from) {
-    const struct lcl_domain *domain = domain_of(w, access);
-    if (w->step->form.by_rows || !lcl_needs_coordinates(access)) return;
-    EMIT(w, "    index_t c%u = %s;\n", domain->rank - 1, from);
-    for (unsigned axis = domain->rank - 1; axis > 0; axis--) {
-        unsigned at = domain->lengths_at + 3 * (axis - 1);
-        EMIT(w, "    index_t c%u = DIVIDE(c%u, %u);\n", axis - 1, axis, at);
-        EMIT(w, "    c%u -= c%u * s.offsets[%u];\n", axis, axis - 1, at);
-    }
-}
-
-void lcl_emit_place(const struct lcl_writer *w) {
-    EMIT(w, "    const index_t i = at.i;\n    const uint count = %s;\n",
-         w->step->form.by_rows ? "W" : "at.count");
-}
-
-/* A tap is written from its leader's settings, so that the compiler sees which loads are one. What
- * it knows is added last, and becomes part of the load. */
-static const char *position_in_row(const struct lcl_writer *w, const struct lcl_step_access *access,
-                                   bool lane) {
-    const struct lcl_step_access *leader = &w->step->accesses[access->leader];
-    const struct lcl_index *index = &w->step->indices[access->index];
-    const char *further = lane ? " + (int)lane" : "";
-    struct lcl_text *text = lcl_text_new(w->L), *known = lcl_text_new(w->L);
-    unsigned at = leader->strides_at, rank = domain_of(w, access)->rank;
-    lcl_text_printf(w->L, text, "(address_t)s.offsets[%u]", leader->offset_at);
-    for (unsigned axis = 0; lcl_needs_coordinates(access) && axis + 1 < rank; axis++) {
-        unsigned back = rank - 1 - axis;
-        if (access->stride[axis])
-            lcl_text_printf(w->L, text, " + (at.c[%u] + (%d%s)) * s.offsets[%u]", axis,
-                            back < LCL_MAX_SHIFT_RANK ? access->shift[back] : 0,
-                            back == 1 ? " + at.down" : "", at++);
-    }
-    for (unsigned i = 0; lcl_is_direct(access) && i < index->term_count; i++) {
-        const struct lcl_index_term *term = &index->terms[i];
-        const char *stride = w->step->form.fixed
-                                 ? lcl_format(w->L, "(%td)", term->stride)
-                                 : lcl_format(w->L, "s.offsets[%u]", leader->offset_at + 1 + i);
-        bool is_known =
-            w->step->form.fixed && w->step->instructions[term->value].opcode == LCL_COUNTER;
-        lcl_text_printf(w->L, is_known ? known : text, " + (offset_t)v%zu%s * %s", term->value,
-                        lcl_lane(w, 0), stride);
-    }
-    if (access->pattern == LCL_STRIDED)
-        lcl_text_printf(w->L, text, " + (at.c[RANK - 1] + (%d%s)) * s.offsets[%u]",
-                        access->shift[0], further, at);
-    if (access->pattern == LCL_FLAT || access->pattern == LCL_ROWS) {
-        lcl_text_printf(w->L, text, access->pattern == LCL_FLAT ? " + at.i" : " + at.c[RANK - 1]");
-        lcl_text_printf(w->L, known, " + %d%s", access->shift[0], further);
-    }
-    return lcl_format(w->L, "(long)(%s) + (0%s)", text->data, known->data);
-}
-
-static const char *flat_position(const struct lcl_writer *w, const struct lcl_step_access *access,
-                                 const char *flat, bool lane) {
-    struct lcl_text *text = lcl_text_new(w->L);
-    const char *further = lane ? " + lane" : "";
-    unsigned at = access->strides_at, rank = domain_of(w, access)->rank;
-    lcl_text_printf(w->L, text, "s.offsets[%u]", access->offset_at);
-    if (access->pattern == LCL_FLAT)
-        lcl_text_printf(w->L, text, " + (offset_t)(%s%s)", flat, further);
-    for (unsigned axis = 0; lcl_needs_coordinates(access) && axis < rank; axis++) {
-        bool last = axis + 1 == rank;
-        if (!access->stride[axis]) continue;
-        lcl_text_printf(w->L, text, " + (offset_t)(c%u%s)", axis, last ? further : "");
-        if (!last || access->pattern != LCL_ROWS)
-            lcl_text_printf(w->L, text, " * s.offsets[%u]", at++);
-    }
-    return text->data;
-}
-
-/* What is at flat index `flat`, whose coordinates are declared, or with `lane`, further along its
- * row. */
-static const char *element(const struct lcl_writer *w, const struct lcl_step_access *access,
-                           const char *flat, bool lane) {
-    const char *position = w->step->form.by_rows ? position_in_row(w, access, lane)
-                                                 : flat_position(w, access, flat, lane);
-    return lcl_is_direct(access) ? lcl_format(w->L, "p%u[%s]", access->buffer, position)
-                                 : lcl_format(w->L, "(offset_t)(%s)", position);
-}
-
 /* The condition under which the vector at `i` is whole, and if that matters, within one row. */
 static const char *whole(const struct lcl_writer *w, const struct lcl_step_access *access) {
-    const struct lcl_domain *domain = domain_of(w, access);
+    const struct lcl_domain *domain = lcl_domain_of(w, access);
     if (w->style.width <= 1 || w->step->form.by_rows) return "true";
     if (!lcl_needs_coordinates(access) || domain->rank == 1) return "count == W";
     return lcl_format(w->L, "count == W && (%sc%u + W <= (index_t)s.offsets[%u])",
@@ -110,7 +22,7 @@ static const char *starts_aligned(const struct lcl_writer *w) {
 /* Whether it reads memory that the kernel has not read before: of a stencil's taps, the last. */
 static bool leads_the_way(const struct lcl_writer *w, const struct lcl_step_access *access) {
     if (w->step->indices[access->index].term_count) return false;
-    for (unsigned axis = 0; axis < domain_of(w, access)->rank; axis++)
+    for (unsigned axis = 0; axis < lcl_domain_of(w, access)->rank; axis++)
         if (!access->stride[axis]) return false;
     LCL_EACH_IN(other, w->step, accesses) {
         unsigned back = LCL_MAX_SHIFT_RANK - 1;
@@ -123,7 +35,7 @@ static bool leads_the_way(const struct lcl_writer *w, const struct lcl_step_acce
 
 static void emit_prefetch(const struct lcl_writer *w, const struct lcl_step_access *access) {
     if (!w->style.gpu && w->style.width > 1 && lcl_is_in_runs(access) && leads_the_way(w, access))
-        EMIT(w, "    FETCH_AHEAD(&%s);\n", element(w, access, "i", false));
+        EMIT(w, "    FETCH_AHEAD(&%s);\n", lcl_element(w, access, "i", false));
 }
 
 void lcl_emit_prefetches(const struct lcl_writer *w, const bool *live) {
@@ -134,14 +46,16 @@ void lcl_emit_prefetches(const struct lcl_writer *w, const bool *live) {
 
 static void emit_whole_load(const struct lcl_writer *w, unsigned number) {
     const struct lcl_step_access *access = &w->step->accesses[number];
-    const char *type = lcl_vector(w, type_of(w, access)), *first = element(w, access, "i", false);
+    const char *type = lcl_vector(w, type_of(w, access)),
+               *first = lcl_element(w, access, "i", false);
     bool runs = lcl_is_in_runs(access);
     if (w->style.width == 1 || access->pattern == LCL_SINGLE || access->pattern == LCL_REPEATED)
         EMIT(w, "    a%u.all = (%s)(%s);\n", number, type, first);
     else if (!runs && access->pattern != LCL_STRIDED) /* positions */
         EMIT(w, "    a%u.all = %s + LANES(%s);\n", number, first, lcl_c_name(type_of(w, access)));
     else if (!runs)
-        EMIT(w, "    EACH_LANE(lane) a%u.at[lane] = %s;\n", number, element(w, access, "i", true));
+        EMIT(w, "    EACH_LANE(lane) a%u.at[lane] = %s;\n", number,
+             lcl_element(w, access, "i", true));
     else if (w->style.gpu && access->alignment >= w->style.width)
         EMIT(w, "    a%u.all = %s ? *(global const %s *)&%s : LOAD(&%s);\n", number,
              starts_aligned(w), type, first, first);
@@ -168,7 +82,7 @@ static void emit_loads(const struct lcl_writer *w, const bool *live, bool indexe
     const unsigned *end = chosen + count;
     for (const unsigned *i = chosen; i < end; i++)
         EMIT(w, "    %s m%u;\n", lcl_vector(w, type_of(w, &accesses[*i])), *i);
-    emit_coordinates(w, &accesses[*chosen], "i");
+    lcl_emit_coordinates(w, &accesses[*chosen], "i");
     EMIT(w, "    if (%s) {\n", whole(w, &accesses[*chosen]));
     for (const unsigned *i = chosen; i < end; i++) {
         emit_lanes(w, type_of(w, &accesses[*i]), *i);
@@ -178,9 +92,9 @@ static void emit_loads(const struct lcl_writer *w, const bool *live, bool indexe
     EMIT(w, "    } else {\n");
     for (const unsigned *i = chosen; i < end; i++) emit_lanes(w, type_of(w, &accesses[*i]), *i);
     EMIT(w, "    EACH_LANE(lane) {\n    index_t j = i + min(lane, count - 1);\n");
-    emit_coordinates(w, &accesses[*chosen], "j");
+    lcl_emit_coordinates(w, &accesses[*chosen], "j");
     for (const unsigned *i = chosen; i < end; i++)
-        EMIT(w, "    a%u.at[lane] = %s;\n", *i, element(w, &accesses[*i], "j", false));
+        EMIT(w, "    a%u.at[lane] = %s;\n", *i, lcl_element(w, &accesses[*i], "j", false));
     EMIT(w, "    }\n");
     for (const unsigned *i = chosen; i < end; i++) EMIT(w, "    m%u = a%u.all;\n", *i, *i);
     EMIT(w, "    }\n");
@@ -236,10 +150,11 @@ void lcl_emit_fetch(const struct lcl_writer *w, unsigned number) {
 
 void lcl_emit_store(const struct lcl_writer *w, unsigned number, const char *value) {
     const struct lcl_step_access *access = &w->step->accesses[number];
-    const char *first = element(w, access, "i", false), *type = lcl_vector(w, type_of(w, access));
+    const char *first = lcl_element(w, access, "i", false),
+               *type = lcl_vector(w, type_of(w, access));
     bool aligned = access->alignment >= w->style.width;
     EMIT(w, "    {\n");
-    emit_coordinates(w, access, "i");
+    lcl_emit_coordinates(w, access, "i");
     if (lcl_is_in_runs(access) && w->style.width > 1) {
         EMIT(w, "    if (%s && !at.skip) {\n", whole(w, access));
         if (aligned && w->style.streams && access->pattern == LCL_FLAT)
@@ -256,7 +171,7 @@ void lcl_emit_store(const struct lcl_writer *w, unsigned number, const char *val
          "    a%u.all = %s;\n    EACH_LANE(lane) if (lane >= at.skip && lane < count) {\n"
          "    index_t j = i + lane;\n",
          number, value);
-    emit_coordinates(w, access, "j");
+    lcl_emit_coordinates(w, access, "j");
     EMIT(w, "    %s = a%u.at[lane];\n    }\n    }\n    }\n",
-         element(w, access, "j", w->step->form.by_rows), number);
+         lcl_element(w, access, "j", w->step->form.by_rows), number);
 }

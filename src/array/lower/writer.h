@@ -45,10 +45,23 @@ static inline const uint16_t *lcl_inputs_of(const struct lcl_writer *w, unsigned
 /* In phases.c: the values and stores of each phase. */
 void lcl_emit_phases(const struct lcl_writer *w);
 
-/* In access.c. The first starts a function that has `at`. The second declares mk for each access k
- * that an instruction marked in `live` reads: its elements, or if it is not direct, its positions
- * without the terms. A kernel that goes by rows leaves that to the third. */
+static inline const struct lcl_domain *lcl_domain_of(const struct lcl_writer *w,
+                                                     const struct lcl_step_access *access) {
+    return &w->step->domains[w->step->indices[access->index].domain];
+}
+
+/* In address.c. The first starts a function that has `at`. The second declares c0, c1, ... for the
+ * flat index `from`, unless the place has them. The third is what is at that index, or with `lane`,
+ * further along its row. */
 void lcl_emit_place(const struct lcl_writer *w);
+void lcl_emit_coordinates(const struct lcl_writer *w, const struct lcl_step_access *access,
+                          const char *from);
+const char *lcl_element(const struct lcl_writer *w, const struct lcl_step_access *access,
+                        const char *flat, bool lane);
+
+/* In access.c. The first declares mk for each access k that an instruction marked in `live` reads:
+ * its elements, or if it is not direct, its positions without the terms. A kernel that goes by rows
+ * leaves that to the second. */
 void lcl_emit_loads(const struct lcl_writer *w, const bool *live);
 void lcl_emit_fetch(const struct lcl_writer *w, unsigned number);
 void lcl_emit_store(const struct lcl_writer *w, unsigned access, const char *value);

@@ -39,10 +39,6 @@ void lcl_fusion_begin(struct lcl_fusion *fusion, struct lcl_state *state, struct
 /* Leaves the step as it was, unless the task is fused. */
 enum lcl_outcome lcl_fuse(struct lcl_fusion *fusion, const struct lcl_task *task);
 
-/* These add to the step, and give LCL_NONE if it is full. */
-unsigned lcl_add_buffer(struct lcl_fusion *fusion, struct lcl_buffer buffer);
-unsigned lcl_add_access(struct lcl_fusion *fusion, unsigned buffer, unsigned index,
-                        const struct lcl_view *view);
 struct lcl_result *lcl_add_result(struct lcl_fusion *fusion, struct lcl_result result);
 
 bool lcl_parameters_fit(const struct lcl_fusion *fusion);

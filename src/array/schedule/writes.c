@@ -4,6 +4,7 @@
  * Dead temporaries watch a block until they are collected. So they decide at most whether a block
  * is swapped, and never what is built. */
 #include "array/schedule/writes.h"
+#include "array/schedule/plan.h"
 
 #include <stdlib.h>
 
