@@ -136,6 +136,7 @@ void lcl_open_state(lua_State *L, lua_CFunction shutdown) {
     memset(state, 0, sizeof *state);
     lcl_link_init(&state->busy_queues);
     lcl_link_init(&state->closed_gates);
+    lcl_link_init(&state->polled);
     lcl_link_init(&state->postponed);
     lcl_link_init(&state->idle_storage);
     state->service = lua_newthread(L);

@@ -1,11 +1,11 @@
 /* The rule: garbage is collected once it may be worth the time. That is soon, by a step, while
- * steps take under a quarter of the time; and in full, at any price, when it may have outgrown its
- * allowance. */
+ * steps take under a quarter of the time, or far less if they free nothing; and in full, at any
+ * price, when it may have outgrown its allowance. */
 #include "base/collector.h"
 
 #define STEP_BYTES (8 * LCL_MIB)
 #define LEAST_ALLOWANCE (16 * LCL_MIB)
-enum { STEP_BLOCKS = 24, FEWEST_WRAPPERS = 2048 };
+enum { STEP_BLOCKS = 24, FEWEST_WRAPPERS = 2048, MOST_FUTILE_STEPS = 5 };
 
 static size_t heap_bytes(lua_State *L) {
     return (size_t)lua_gc(L, LUA_GCCOUNT) * LCL_KIB;
@@ -18,7 +18,9 @@ static bool may_collect(lua_State *L) {
 /* A step of this size is a minor collection in generational mode, which costs little more than the
  * finalizers that it runs, and a whole one in incremental mode. */
 static void step(lua_State *L) {
-    struct lcl_collector *collector = &lcl_state(L)->collector;
+    struct lcl_state *state = lcl_state(L);
+    struct lcl_collector *collector = &state->collector;
+    size_t bytes = state->live_bytes;
     double started = lcl_clock();
 #if LUA_VERSION_NUM == 504
     lua_gc(L, LUA_GCSTEP, lua_gc(L, LUA_GCCOUNT));
@@ -26,7 +28,9 @@ static void step(lua_State *L) {
     lua_gc(L, LUA_GCSTEP, heap_bytes(L));
 #endif
     collector->recent_bytes = 0;
-    collector->next_step = started + 4 * (lcl_clock() - started);
+    collector->futile_steps =
+        state->live_bytes < bytes ? 0 : LCL_MIN(collector->futile_steps + 1, MOST_FUTILE_STEPS);
+    collector->next_step = started + (4 << collector->futile_steps) * (lcl_clock() - started);
 }
 
 void lcl_collect(lua_State *L) {

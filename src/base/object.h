@@ -51,7 +51,8 @@ struct lcl_collector {
     size_t recent_bytes;  /* of temporaries, since the last step */
     size_t last_seen;     /* bytes and weight, when it was last paced */
     double next_step;
-    bool discrete; /* the last temporary was on a device with memory of its own */
+    unsigned futile_steps; /* in a row, that freed no block */
+    bool discrete;         /* the last temporary was on a device with memory of its own */
 };
 
 enum { LCL_MAX_KINDS = 16, LCL_SIZE_CLASSES = 16 };
@@ -80,7 +81,10 @@ struct lcl_state {
     bool discovered, scoped;
     struct lcl_list platforms, devices;
     struct lcl_device *default_device;
-    struct lcl_link busy_queues, closed_gates, postponed;
+    struct lcl_link busy_queues, postponed;
+    struct lcl_link closed_gates;  /* those that may open unasked come first */
+    struct lcl_link polled;        /* the fences that cl.dispatch looks at */
+    size_t callbacks;              /* that it has yet to take */
     size_t blocked, foreign_waits; /* fences behind a closed gate, and behind an adopted event */
     size_t postponed_bytes;
     struct lcl_recorder *recorder;

@@ -219,11 +219,11 @@ bool lcl_command_retry(lua_State *L, struct lcl_command *command, struct lcl_sta
         lcl_fail(L, status, command->is_kernel ? lcl_format(L, "kernel '%s'", command->name) : NULL,
                  NULL);
     commit(L, command);
-    if (command->result) LCL_RETAIN(L, command->result->handle, clRetainEvent, command->event);
+    if (command->result) lcl_event_borrow(command->result);
     if (route->queue->object.state->recorder && !route->unrecorded) lcl_record_command(L, command);
     if (route->waits)
         lcl_fence_wait(L, lcl_pin(L, command->fence));
-    else if (route->wants_event)
+    else if (route->wants_event && !lcl_has_quirk(route->queue->device, LCL_STARTS_UNFLUSHED))
         lcl_ensure(L, lcl_queue_flush(route->queue));
     return false;
 }

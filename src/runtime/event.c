@@ -61,7 +61,7 @@ static void destroy(void *self) {
     if (event->is_gate && !event->fence->waiters.count && !event->fence->shared)
         lcl_gate_open(event->fence);
     lcl_signal_drop(event->signal);
-    lcl_release_event(event->handle);
+    if (event->handle) lcl_fence_take_back(event->fence);
     lcl_unref(event->main);
     lcl_unref(event->fence);
     lcl_unref(event->queue);
@@ -83,7 +83,7 @@ static int user_event(lua_State *L) {
     event->context = lcl_ref(context);
     event->fence = lcl_ref(lcl_gate_new(L, context));
     event->is_gate = true;
-    LCL_RETAIN(L, event->handle, clRetainEvent, event->fence->event);
+    lcl_event_borrow(event);
     return lcl_push(L, event);
 }
 
@@ -184,7 +184,7 @@ static void closing(void *self, bool released) {
 static void *handle(lua_State *L, void *self, bool expose) {
     (void)L;
     const struct lcl_event *event = self;
-    if (expose) event->fence->shared = true;
+    if (expose && event->is_gate) lcl_gate_share(event->fence);
     return event->handle;
 }
 
@@ -199,7 +199,7 @@ static void *adopt(lua_State *L, void *raw) {
     struct lcl_event *event = lcl_event_new(L, lcl_fence_new(L, context), queue);
     LCL_SET(event->context, context);
     LCL_RETAIN(L, event->fence->event, clRetainEvent, raw);
-    LCL_RETAIN(L, event->handle, clRetainEvent, raw);
+    lcl_event_borrow(event);
     if (!queue) return event;
     queue->unflushed = true;
     lcl_ensure(L, lcl_queue_flush(queue));

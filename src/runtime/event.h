@@ -23,6 +23,12 @@ extern const struct lcl_function lcl_event_functions[];
 /* A pinned event whose handle is yet to be set. */
 struct lcl_event *lcl_event_new(lua_State *L, struct lcl_fence *fence, struct lcl_queue *queue);
 
+/* Sets that to its fence's driver event, which then lasts as long as either needs it. */
+static inline void lcl_event_borrow(struct lcl_event *event) {
+    event->handle = event->fence->event;
+    event->fence->lent = true;
+}
+
 /* The counters queued, submit, start and end of a finished command. */
 struct lcl_status lcl_event_times(cl_event handle, cl_ulong times[4]);
 

@@ -5,6 +5,7 @@
 
 static void destroy(void *self) {
     struct lcl_fence *fence = self;
+    lcl_link_remove(&fence->polled);
     lcl_release_event(fence->event);
     lcl_list_clear(&fence->holds);
     lcl_list_clear(&fence->waiters);
@@ -18,11 +19,27 @@ struct lcl_fence *lcl_fence_new(lua_State *L, const struct lcl_context *context)
 }
 
 void lcl_fence_append(struct lcl_fence *fence, struct lcl_queue *queue) {
-    if (lcl_link_empty(&queue->pending))
+    if (lcl_link_empty(&queue->pending)) {
         lcl_link_append(&queue->object.state->busy_queues, &queue->busy);
+    } else {
+        const struct lcl_fence *last = lcl_fence_at(queue->pending.previous);
+        bool follows = lcl_in_order(queue) || last->visit == fence->awaited;
+        fence->run = last->run + !follows;
+    }
     lcl_link_append(&queue->pending, &fence->link);
     lcl_ref(fence);
     fence->queue = lcl_ref(queue);
+}
+
+static void drop_spent_event(struct lcl_fence *fence) {
+    if (!fence->done || fence->lent) return;
+    lcl_release_event(fence->event);
+    fence->event = NULL;
+}
+
+void lcl_fence_take_back(struct lcl_fence *fence) {
+    fence->lent = false;
+    drop_spent_event(fence);
 }
 
 void lcl_fence_charge(struct lcl_fence *fence, size_t bytes) {
@@ -73,8 +90,8 @@ void lcl_fence_retire(struct lcl_fence *fence, cl_int status) {
         fence->failure = status;
         if (queue) spread_failure(queue, status);
     }
-    lcl_release_event(fence->event);
-    fence->event = NULL;
+    drop_spent_event(fence);
+    lcl_fence_wake(fence);
     lcl_list_clear(&fence->holds);
     if (!queue) return;
     lcl_unref(fence);
@@ -86,10 +103,41 @@ struct lcl_status lcl_fence_ask(const struct lcl_fence *fence, cl_int *status) {
                    status, NULL);
 }
 
+/* Where failures spread, a complete fence vouches for its run so far, which saves asking of each.
+ */
+static bool vouches_for_oldest(const struct lcl_fence *fence) {
+    const struct lcl_queue *queue = fence->queue;
+    return lcl_has_quirk(queue->device, LCL_FAILURES_SPREAD) &&
+           lcl_fence_at(queue->pending.next)->run == fence->run;
+}
+
+/* The caller holds a reference: retiring runs destructors, which may retire it too. */
+static void retire_through(struct lcl_fence *fence) {
+    while (fence->queue) lcl_fence_retire(lcl_fence_at(fence->queue->pending.next), CL_COMPLETE);
+}
+
+/* Looks for such a fence among the newest, going back in growing strides. */
+static void skip_ahead(struct lcl_queue *queue) {
+    enum { FARTHEST = 64 };
+    size_t back = 0, next = 0;
+    for (struct lcl_link *link = queue->pending.previous;
+         link != queue->pending.next && next < FARTHEST; link = link->previous) {
+        struct lcl_fence *fence = lcl_fence_at(link);
+        if (!vouches_for_oldest(fence) || fence->blockers) return;
+        if (!fence->event || back++ < next) continue;
+        next = 2 * back;
+        cl_int status;
+        if (lcl_fence_ask(fence, &status).code != CL_SUCCESS || status != CL_COMPLETE) continue;
+        retire_through(lcl_ref(fence));
+        lcl_unref(fence);
+        return;
+    }
+}
+
 /* With `finished`, they are known to be done, although a driver may be slow to mark their events.
  */
 static void poll_before(struct lcl_queue *queue, const struct lcl_fence *last, bool finished) {
-    while (!lcl_link_empty(&queue->pending)) {
+    for (bool may_skip = !last; !lcl_link_empty(&queue->pending); may_skip = false) {
         struct lcl_fence *oldest = lcl_fence_at(queue->pending.next);
         cl_int status;
         if (oldest == last || !oldest->event || oldest->blockers ||
@@ -101,6 +149,7 @@ static void poll_before(struct lcl_queue *queue, const struct lcl_fence *last, b
         }
         if (status > CL_COMPLETE) return;
         lcl_fence_retire(oldest, status);
+        if (may_skip) skip_ahead(queue);
     }
 }
 
@@ -115,7 +164,9 @@ void lcl_retire_all(struct lcl_queue *queue) {
 
 /* What went before it is retired first, since a failure there is one of this fence too. */
 static void conclude(struct lcl_fence *fence, cl_int status) {
-    if (fence->queue)
+    if (fence->queue && status == CL_COMPLETE && vouches_for_oldest(fence))
+        retire_through(fence);
+    else if (fence->queue)
         poll_before(fence->queue, fence, lcl_in_order(fence->queue) && status == CL_COMPLETE);
     lcl_fence_retire(fence, status);
 }

@@ -12,10 +12,12 @@
 struct lcl_fence {
     struct lcl_object object;
     struct lcl_link link;              /* in queue->pending, or in state->closed_gates */
-    cl_event event;                    /* NULL while open, and once done */
+    cl_event event;                    /* NULL while open, and once done unless `lent` */
     struct lcl_queue *queue;           /* NULL once done, and for gates and adopted events */
     const struct lcl_context *context; /* only ever compared */
     bool done;
+    bool lent;    /* an event object has `event` for its handle */
+    uint64_t run; /* shared by neighbours on a queue that each follow the one before */
     cl_int failure;
     uint64_t visit;
     uint64_t awaited;            /* the `visit` of the fences in its last command's wait list */
@@ -29,14 +31,25 @@ struct lcl_fence {
     size_t blockers;
     struct lcl_list waiters;
     struct lcl_fence *next_unblocked;
-    bool shared;  /* a gate whose raw handle other code has */
-    bool overdue; /* a gate that the driver failed to open */
+    bool shared;                        /* a gate whose raw handle other code has */
+    bool overdue;                       /* a gate that the driver failed to open */
+    bool has_callbacks, has_descriptor; /* see notify.c */
+    struct lcl_link polled;             /* in state->polled */
 };
 
 struct lcl_fence *lcl_fence_new(lua_State *L, const struct lcl_context *context);
 
-/* Makes a new fence the last pending one of `queue`. */
+/* Makes a new fence the last pending one of `queue`. Its `awaited` must be set. */
 void lcl_fence_append(struct lcl_fence *fence, struct lcl_queue *queue);
+
+/* Ends the loan of its driver event. */
+void lcl_fence_take_back(struct lcl_fence *fence);
+
+/* Has cl.dispatch look at it, if it has callbacks. */
+static inline void lcl_fence_wake(struct lcl_fence *fence) {
+    if (fence->has_callbacks && !fence->polled.next)
+        lcl_link_append(&fence->object.state->polled, &fence->polled);
+}
 
 static inline struct lcl_fence *lcl_fence_at(struct lcl_link *link) {
     return LCL_ITEM(link, struct lcl_fence, link);

@@ -23,6 +23,7 @@ static void unblock(struct lcl_fence *gate) {
             if (--waiter->blockers) continue;
             waiter->queue->blocked--;
             waiter->object.state->blocked--;
+            lcl_fence_wake(waiter);
             waiter->next_unblocked = next;
             next = lcl_ref(waiter);
         }
@@ -51,40 +52,48 @@ static bool notice(struct lcl_fence *gate) {
     return true;
 }
 
+static void put_first(struct lcl_fence *gate) {
+    lcl_link_remove(&gate->link);
+    lcl_link_append(gate->object.state->closed_gates.next, &gate->link);
+}
+
+void lcl_gate_share(struct lcl_fence *gate) {
+    gate->shared = true;
+    if (!gate->done) put_first(gate);
+}
+
 struct lcl_status lcl_gate_open(struct lcl_fence *gate) {
     struct lcl_status status = {CL_SUCCESS, NULL};
     if (gate->done || (gate->shared && notice(gate))) return status;
     status = LCL_TRY(clSetUserEventStatus, gate->event, CL_COMPLETE);
     gate->overdue = status.code != CL_SUCCESS;
-    if (!gate->overdue) opened(gate, CL_COMPLETE);
+    if (gate->overdue)
+        put_first(gate);
+    else
+        opened(gate, CL_COMPLETE);
     return status;
 }
 
-static void each_closed_gate(struct lcl_state *state, void (*visit)(struct lcl_fence *)) {
+void lcl_open_all_gates(struct lcl_state *state) {
     struct lcl_link *all = &state->closed_gates;
     for (struct lcl_link *link = all->next, *next; link != all; link = next) {
         next = link->next;
-        visit(lcl_fence_at(link));
+        lcl_gate_open(lcl_fence_at(link));
     }
 }
 
-static void open_quietly(struct lcl_fence *gate) {
-    lcl_gate_open(gate);
-}
-
-static void catch_up(struct lcl_fence *gate) {
-    if (gate->overdue)
-        lcl_gate_open(gate);
-    else if (gate->shared)
-        notice(gate);
-}
-
-void lcl_open_all_gates(struct lcl_state *state) {
-    each_closed_gate(state, open_quietly);
-}
-
 void lcl_notice_opened_gates(struct lcl_state *state) {
-    each_closed_gate(state, catch_up);
+    struct lcl_link *all = &state->closed_gates;
+    for (struct lcl_link *link = all->next, *next; link != all; link = next) {
+        next = link->next;
+        struct lcl_fence *gate = lcl_fence_at(link);
+        if (gate->overdue)
+            lcl_gate_open(gate);
+        else if (gate->shared)
+            notice(gate);
+        else
+            return;
+    }
 }
 
 void lcl_check_unblocked(lua_State *L, const size_t *blockers) {

@@ -9,6 +9,9 @@ struct lcl_fence *lcl_gate_new(lua_State *L, struct lcl_context *context);
 
 /* Does nothing if it is open already. */
 struct lcl_status lcl_gate_open(struct lcl_fence *gate);
+
+/* Other code is getting its handle, and may open it. */
+void lcl_gate_share(struct lcl_fence *gate);
 void lcl_open_all_gates(struct lcl_state *state);
 
 /* Finds the gates that other code has opened through their raw handles. */

@@ -31,7 +31,7 @@ static const struct driver {
     {"NVIDIA CUDA", "", 0,
      LCL_BREAKS_WITHOUT_PARAMETERS | LCL_CRASHES_ON_GATED_MIGRATION |
          LCL_CRASHES_ON_OVERLAPPING_SUB_BUFFERS | LCL_SHORT_FILLS | LCL_KEEPS_SVM_ARGUMENTS |
-         LCL_FAILURES_SPREAD | LCL_GROUPS_START_IN_ORDER | LCL_TAKES_PTX},
+         LCL_FAILURES_SPREAD | LCL_GROUPS_START_IN_ORDER | LCL_TAKES_PTX | LCL_STARTS_UNFLUSHED},
     {"NVIDIA CUDA", "H100", 0, LCL_WANTS_LARGE_TILES},
 };
 
@@ -62,6 +62,7 @@ const struct lcl_name lcl_quirk_names[] = {
     {"failures_spread", LCL_FAILURES_SPREAD},
     {"groups_start_in_order", LCL_GROUPS_START_IN_ORDER},
     {"takes_ptx", LCL_TAKES_PTX},
+    {"starts_unflushed", LCL_STARTS_UNFLUSHED},
     {"slow_powers", LCL_SLOW_POWERS},
     {"wants_large_tiles", LCL_WANTS_LARGE_TILES},
     {NULL, 0},

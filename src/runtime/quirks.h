@@ -56,6 +56,8 @@ enum lcl_quirk {
     LCL_GROUPS_START_IN_ORDER = 1 << 24,
     /* Inline, with warps of 32. */
     LCL_TAKES_PTX = 1 << 25,
+    /* Commands start without a flush, which would cost a third as much as a launch. */
+    LCL_STARTS_UNFLUSHED = 1 << 26,
 
     /* Matters of speed. */
     /* pow and its kin take many times as long as a logarithm and an exponential. */
