@@ -43,7 +43,12 @@ size_t lcl_check_list(lua_State *L, int index, const char *what, size_t limit);
 /* Reads a number, or a list of one to three, each at least `low`. Returns how many there were. */
 unsigned lcl_check_triple(lua_State *L, int index, const char *what, size_t low, size_t out[3]);
 
-/* A position among `length` items, which may count from the end, as an offset from 0. */
+/* A position among `length` items, which may count from the end, as an offset from 0. The first
+ * gives `length` or more for one that is out of range. */
+static inline size_t lcl_offset_of(lua_Integer position, size_t length) {
+    return (size_t)position + (position < 0 ? length : SIZE_MAX);
+}
+
 size_t lcl_check_position(lua_State *L, int index, const char *what, size_t length);
 
 /* The positions at `index` and `index + 1`, as string.sub takes them but never clamped. */

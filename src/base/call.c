@@ -100,8 +100,21 @@ void lcl_push_function(lua_State *L, struct lcl_function function, int upvalues)
     lua_pushcclosure(L, lcl_guard, LCL_GUARD_UPVALUES);
 }
 
+void lcl_add_fast_path(lua_State *L, lua_CFunction fast, int upvalues) {
+    for (int i = 1; i <= LCL_GUARD_UPVALUES; i++) lua_getupvalue(L, -i, i);
+    lua_remove(L, -LCL_GUARD_UPVALUES - 1);
+    lua_rotate(L, -LCL_GUARD_UPVALUES - upvalues, LCL_GUARD_UPVALUES);
+    lua_pushcclosure(L, fast, LCL_GUARD_UPVALUES + upvalues);
+}
+
 void lcl_set_functions(lua_State *L, const struct lcl_function *functions, const char *prefix) {
     for (; functions && functions->name; functions++) {
+        if (functions->most_arguments == LCL_FAST_PATH) {
+            lua_getfield(L, -1, functions->name);
+            lcl_add_fast_path(L, functions->function, 0);
+            lua_setfield(L, -2, functions->name);
+            continue;
+        }
         struct lcl_function named = *functions;
         named.name =
             prefix ? lua_pushfstring(L, "%s%s", prefix, named.name) : lua_pushstring(L, NULL);
@@ -139,6 +152,7 @@ void lcl_open_state(lua_State *L, lua_CFunction shutdown) {
     lcl_link_init(&state->polled);
     lcl_link_init(&state->postponed);
     lcl_link_init(&state->idle_storage);
+    lcl_link_init(&state->mirrored_pages);
     state->service = lua_newthread(L);
     lua_setiuservalue(L, -2, 1);
     lcl_open_attempts(L, state);

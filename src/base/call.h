@@ -19,9 +19,15 @@ void lcl_push_function(lua_State *L, struct lcl_function function, int upvalues)
 /* Stores guarded functions in the table on top, named in errors as `prefix` and their key. */
 void lcl_set_functions(lua_State *L, const struct lcl_function *functions, const char *prefix);
 
-/* For a fast path in front of a guard: runs the guard's work, given the same upvalues. */
+/* A fast path does a function's usual cases without the guard, so it pins nothing, and lets Lua
+ * raise or collect only while it holds nothing. It has the guard's upvalues, and leaves any other
+ * case to lcl_guard, with the stack as it found it. */
 enum { LCL_GUARD_UPVALUES = 4 };
 int lcl_guard(lua_State *L);
+
+/* Replaces the guarded function on top with `fast`. The `upvalues` values below it are taken too,
+ * and follow the guard's. */
+void lcl_add_fast_path(lua_State *L, lua_CFunction fast, int upvalues);
 
 /* The guard's check of the arguments, for a function that has no guard. `name` starts the error. */
 void lcl_refuse_surplus(lua_State *L, const char *name, int most);

@@ -35,6 +35,8 @@ struct lcl_function {
 
 /* For a function that counts its arguments itself. */
 #define LCL_VARIADIC INT_MAX
+/* For a row that puts a fast path in front of the row before it: see call.h. */
+#define LCL_FAST_PATH (-1)
 
 static inline size_t lcl_divide_up(size_t value, size_t step) {
     return value / step + (value % step != 0);

@@ -7,7 +7,7 @@
 
 #include <string.h>
 
-/* The upvalues of a fast path: the guard's, then the class's members. */
+/* The upvalues of index_quickly: the guard's, then the class's members. */
 enum { MEMBERS = LCL_GUARD_UPVALUES + 1 };
 
 static int close_first(lua_State *L, bool released) {
@@ -97,14 +97,9 @@ static int index_slowly(lua_State *L) {
     return 1;
 }
 
-static struct lcl_object *open_object(lua_State *L) {
-    const struct lcl_wrapper *wrapper = lcl_to_open_wrapper(L, 1);
-    return wrapper && lcl_usable(lcl_state(L)) ? wrapper->object : NULL;
-}
-
 static int index_quickly(lua_State *L) {
     if (lua_isinteger(L, 2)) {
-        struct lcl_object *object = open_object(L);
+        struct lcl_object *object = lcl_quick_self(L, NULL);
         if (object && object->class->binding->quick_get &&
             object->class->binding->quick_get(L, object, lua_tointeger(L, 2)))
             return 1;
@@ -117,7 +112,7 @@ static int index_quickly(lua_State *L) {
 }
 
 static int assign_quickly(lua_State *L) {
-    struct lcl_object *object = lua_isinteger(L, 2) ? open_object(L) : NULL;
+    struct lcl_object *object = lua_isinteger(L, 2) ? lcl_quick_self(L, NULL) : NULL;
     if (object && object->class->binding->quick_set &&
         object->class->binding->quick_set(L, object, lua_tointeger(L, 2)))
         return 0;
@@ -126,16 +121,6 @@ static int assign_quickly(lua_State *L) {
 
 int lcl_refuse_assignment(lua_State *L) {
     lcl_error(L, "cannot set %s in %s: fields are read-only", lcl_show(L, 2), lcl_show(L, 1));
-}
-
-/* Puts `fast` in front of the guarded metamethod `name` of the metatable on top. */
-static void add_fast_path(lua_State *L, const char *name, lua_CFunction fast, int members) {
-    lua_getfield(L, -1, name);
-    for (int i = 1; i < MEMBERS; i++) lua_getupvalue(L, -i, i);
-    lua_pushvalue(L, members);
-    lua_pushcclosure(L, fast, MEMBERS);
-    lua_setfield(L, -3, name);
-    lua_pop(L, 1);
 }
 
 static void set_unguarded(lua_State *L, const char *name, lua_CFunction function) {
@@ -165,6 +150,8 @@ static void push_members(lua_State *L, const struct lcl_binding *binding) {
 void lcl_register(lua_State *L, const struct lcl_class *class) {
     static const struct lcl_function common_metamethods[] = {
         {"__tostring", tostring, 1}, {"__newindex", lcl_refuse_assignment, 3}, {0}};
+    static const struct lcl_function quick_assignment[] = {
+        {"__newindex", assign_quickly, LCL_FAST_PATH}, {0}};
     push_members(L, class->binding);
     int members = lua_gettop(L);
     lua_newtable(L);
@@ -174,12 +161,13 @@ void lcl_register(lua_State *L, const struct lcl_class *class) {
     set_unguarded(L, "__close", close_variable);
     lcl_set_functions(L, common_metamethods, NULL);
     lcl_set_functions(L, class->binding->metamethods, NULL);
+    lua_pushvalue(L, members);
     lua_pushlightuserdata(L, (void *)class);
     lua_pushvalue(L, members);
     lcl_push_function(L, (struct lcl_function){NULL, index_slowly, 2}, 2);
+    lcl_add_fast_path(L, index_quickly, 1);
     lua_setfield(L, -2, "__index");
-    add_fast_path(L, "__index", index_quickly, members);
-    if (class->binding->quick_set) add_fast_path(L, "__newindex", assign_quickly, members);
+    if (class->binding->quick_set) lcl_set_functions(L, quick_assignment, NULL);
 
     /* A load that ran out of memory half way may have registered the class already. */
     struct lcl_state *state = lcl_state(L);

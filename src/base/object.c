@@ -46,15 +46,15 @@ enum { SIZE_STEP = 1, MOST_SPARES = 0 };
 enum { SIZE_STEP = 32, MOST_SPARES = 2048 };
 #endif
 
-static struct lcl_object *allocate(lua_State *L, struct lcl_state *state, size_t size) {
-    size_t size_class = lcl_divide_up(size, SIZE_STEP);
+static struct lcl_object *allocate(struct lcl_state *state, size_t size) {
+    size_t size_class = (size + SIZE_STEP - 1) / SIZE_STEP;
     struct lcl_spares *spares = size_class < LCL_SIZE_CLASSES ? &state->spares[size_class] : NULL;
     struct lcl_object *object = spares ? spares->first : NULL;
     if (object) {
         spares->first = object->owner;
         spares->count--;
-    } else {
-        object = lcl_resize(L, NULL, size_class, SIZE_STEP);
+    } else if (!(object = malloc(size_class * SIZE_STEP))) {
+        return NULL;
     }
     memset(object, 0, size);
     object->size_class = spares ? (uint16_t)size_class : 0;
@@ -83,10 +83,9 @@ void lcl_free_spares(struct lcl_state *state) {
     }
 }
 
-void *lcl_new_in(lua_State *L, struct lcl_state *state, const struct lcl_class *class,
-                 size_t extra) {
-    lcl_list_reserve(L, &state->pins, 1);
-    struct lcl_object *object = allocate(L, state, class->size + extra);
+void *lcl_try_new(struct lcl_state *state, const struct lcl_class *class, size_t extra) {
+    struct lcl_object *object = allocate(state, class->size + extra);
+    if (!object) return NULL;
     object->class = class;
     object->state = state;
     object->owner = object;
@@ -96,6 +95,14 @@ void *lcl_new_in(lua_State *L, struct lcl_state *state, const struct lcl_class *
         state->kinds[object->kind].live++;
     }
     object->references = 1;
+    return object;
+}
+
+void *lcl_new_in(lua_State *L, struct lcl_state *state, const struct lcl_class *class,
+                 size_t extra) {
+    lcl_list_reserve(L, &state->pins, 1);
+    void *object = lcl_try_new(state, class, extra);
+    if (!object) lcl_error(L, "not enough host memory for %zu bytes", class->size + extra);
     return state->pins.items[state->pins.count++] = object;
 }
 

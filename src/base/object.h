@@ -93,6 +93,8 @@ struct lcl_state {
     /* memory/ */
     size_t peak_bytes, pooled_bytes;
     struct lcl_link idle_storage;
+    struct lcl_link mirrored_pages; /* oldest first */
+    size_t mirrored_bytes;
     void (*free_idle_memory)(struct lcl_state *state);
 
     /* array/ */
@@ -111,6 +113,10 @@ void *lcl_new_in(lua_State *L, struct lcl_state *state, const struct lcl_class *
 static inline void *lcl_new(lua_State *L, const struct lcl_class *class, size_t extra) {
     return lcl_new_in(L, lcl_state(L), class, extra);
 }
+
+/* The same for a fast path, which may neither pin nor raise: like every lcl_try function, it gives
+ * the caller a reference, or NULL. */
+void *lcl_try_new(struct lcl_state *state, const struct lcl_class *class, size_t extra);
 
 /* Destroys an object whatever its count: for owners to call on their members. */
 void lcl_free(void *object);

@@ -20,18 +20,6 @@ void lcl_open_wrappers(lua_State *L) {
     lua_rawsetp(L, LUA_REGISTRYINDEX, &identities_key);
 }
 
-static uintptr_t seal_of(const struct lcl_wrapper *wrapper) {
-    return ((uintptr_t)wrapper ^ (uintptr_t)&identities_key) * (uintptr_t)0x9E3779B97F4A7C15U;
-}
-
-/* Takes half the calls that looking at the metatable does. */
-struct lcl_wrapper *lcl_to_open_wrapper(lua_State *L, int index) {
-    struct lcl_wrapper *wrapper = lua_touserdata(L, index);
-    bool sealed =
-        wrapper && lua_rawlen(L, index) == sizeof *wrapper && wrapper->seal == seal_of(wrapper);
-    return sealed ? wrapper : NULL;
-}
-
 struct lcl_wrapper *lcl_to_wrapper(lua_State *L, const struct lcl_state *state, int index) {
     struct lcl_wrapper *wrapper = lua_touserdata(L, index);
     if (!wrapper || !lua_getmetatable(L, index)) return NULL;
@@ -81,16 +69,28 @@ void *lcl_option_object(lua_State *L, int options, const char *key, const struct
     return object;
 }
 
-void lcl_push_private(lua_State *L, void *self) {
-    struct lcl_object *object = self;
-    lcl_pace_collector_for_wrapper(L, object->state);
+struct lcl_wrapper *lcl_push_blank(lua_State *L, const struct lcl_state *state,
+                                   const struct lcl_class *class) {
+    lcl_pace_collector_for_wrapper(L, state);
     struct lcl_wrapper *wrapper =
-        lua_newuserdatauv(L, sizeof *wrapper, object->class->binding->user_values);
-    *wrapper = (struct lcl_wrapper){lcl_ref(object), object->class, seal_of(wrapper)};
+        lua_newuserdatauv(L, sizeof *wrapper, class->binding->user_values);
+    *wrapper = (struct lcl_wrapper){NULL, class, 0};
+    return wrapper;
+}
+
+void lcl_fill_blank(lua_State *L, struct lcl_wrapper *wrapper, void *self) {
+    struct lcl_object *object = wrapper->object = self;
+    wrapper->seal = lcl_seal_of(wrapper);
     object->state->wrappers++;
     if (object->wrappers++ == 0) object->state->weight += object->class->binding->weight;
     lua_rawgeti(L, LUA_REGISTRYINDEX, object->state->kinds[object->kind].metatable_ref);
     lua_setmetatable(L, -2);
+}
+
+void lcl_push_private(lua_State *L, void *self) {
+    const struct lcl_object *object = self;
+    struct lcl_wrapper *wrapper = lcl_push_blank(L, object->state, object->class);
+    lcl_fill_blank(L, wrapper, lcl_ref(self));
 }
 
 static void remember(lua_State *L, int index, void *object) {

@@ -3,6 +3,7 @@
 #ifndef LCL_BASE_WRAPPER_H
 #define LCL_BASE_WRAPPER_H
 
+#include "base/call.h"
 #include "base/fields.h"
 #include "base/hints.h"
 #include "base/object.h"
@@ -34,8 +35,8 @@ struct lcl_binding {
     void *(*adopt)(lua_State *L, void *handle);
     /* Pushes self[number], the number being at index 2. */
     void (*index)(lua_State *L, void *self);
-    /* Unguarded fast paths for self[i] and self[i] = value (at index 3). They return false to take
-     * the ordinary path, and may neither raise nor allocate. */
+    /* Fast paths (see call.h) for self[i] and self[i] = value, which is at index 3. They return
+     * false to take the ordinary path. */
     bool (*quick_get)(lua_State *L, void *self, lua_Integer position);
     bool (*quick_set)(lua_State *L, void *self, lua_Integer position);
     /* Set if a kernel can take the object for a pointer. */
@@ -50,7 +51,26 @@ struct lcl_wrapper {
 
 void lcl_open_wrappers(lua_State *L);
 
-struct lcl_wrapper *lcl_to_open_wrapper(lua_State *L, int index);
+static inline uintptr_t lcl_seal_of(const struct lcl_wrapper *wrapper) {
+    return ((uintptr_t)wrapper ^ (uintptr_t)&lcl_open_wrappers) * (uintptr_t)0x9E3779B97F4A7C15U;
+}
+
+/* Takes half the calls that looking at the metatable does. */
+static inline struct lcl_wrapper *lcl_to_open_wrapper(lua_State *L, int index) {
+    struct lcl_wrapper *wrapper = lua_touserdata(L, index);
+    bool sealed =
+        wrapper && lua_rawlen(L, index) == sizeof *wrapper && wrapper->seal == lcl_seal_of(wrapper);
+    return sealed ? wrapper : NULL;
+}
+
+/* For a fast path: the object at index 1, not pinned, or NULL. A NULL class takes any. */
+static inline void *lcl_quick_self(lua_State *L, const struct lcl_class *class) {
+    const struct lcl_wrapper *wrapper = lcl_to_open_wrapper(L, 1);
+    return wrapper && (!class || wrapper->class == class) && lcl_usable(lcl_state(L))
+               ? wrapper->object
+               : NULL;
+}
+
 struct lcl_wrapper *lcl_to_wrapper(lua_State *L, const struct lcl_state *state, int index);
 
 /* The pinned object at `index`, or NULL if the value is of another class; a NULL class takes any.
@@ -75,6 +95,12 @@ void lcl_push_all(lua_State *L, const struct lcl_list *objects);
 
 /* Pushes a wrapper that is not the object's identity, for holding it where users cannot reach. */
 void lcl_push_private(lua_State *L, void *object);
+
+/* Its two halves. The first may raise, and run finalizers that close any wrapper. The second can do
+ * neither, and takes over the caller's reference; the blank must be on top. */
+struct lcl_wrapper *lcl_push_blank(lua_State *L, const struct lcl_state *state,
+                                   const struct lcl_class *class);
+void lcl_fill_blank(lua_State *L, struct lcl_wrapper *wrapper, void *object);
 
 /* The pinned object of `class` that has this raw handle: the live one, or else one adopted. */
 void *lcl_adopt(lua_State *L, const struct lcl_class *class, void *handle);

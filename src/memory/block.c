@@ -10,6 +10,7 @@ static void destroy(void *self) {
     struct lcl_storage *storage = &block->storage;
     for (size_t i = 0; i < LCL_KEPT_SUB_BUFFERS; i++) lcl_unref(block->sub_buffers[i]);
     lcl_link_remove(&block->addressed);
+    if (block->mirror.slots) lcl_mirror_clear(block->object.state, &block->mirror, block->size);
     if (block->counted) block->object.state->live_bytes -= block->size;
     if (block->pool && !block->shared) {
         lcl_pool_put(block->pool, storage);

@@ -2,6 +2,7 @@
 #ifndef LCL_MEMORY_BLOCK_H
 #define LCL_MEMORY_BLOCK_H
 
+#include "memory/mirror.h"
 #include "memory/pool.h"
 #include "runtime/command.h"
 #include "runtime/deferral.h"
@@ -46,12 +47,25 @@ struct lcl_block {
     bool owned;       /* by a buffer or an array, and not only by deferred values */
     struct lcl_sub_buffer *sub_buffers[LCL_KEPT_SUB_BUFFERS];
     unsigned next_sub_buffer;
+    struct lcl_mirror mirror;
 
     struct lcl_link watchers; /* what needs the present contents later: see runtime/deferral.h */
 };
 
 static inline bool lcl_on_host(const struct lcl_block *block) {
     return block->storage.supply < LCL_DRIVER;
+}
+
+/* Whether only the commands in its usage can change it, and any may be queued. */
+static inline bool lcl_may_mirror(const struct lcl_block *block) {
+    return block->storage.supply == LCL_DRIVER && !block->shared && lcl_link_empty(&block->maps);
+}
+
+/* The host's copy of the element at this byte offset, or NULL. */
+static inline const char *lcl_mirrored(struct lcl_block *block, size_t offset) {
+    return lcl_may_mirror(block)
+               ? lcl_mirror_find(&block->mirror, block->storage.usage.writes, offset)
+               : NULL;
 }
 
 /* All of these give pinned blocks. Their contents are undefined unless storage.zeroed is set. */

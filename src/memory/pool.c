@@ -1,5 +1,7 @@
 #include "memory/pool.h"
 
+#include "memory/mirror.h"
+
 #include <stdlib.h>
 
 enum { SMALLEST = 512, STEPS = 8, BINS = 64 * STEPS };
@@ -125,4 +127,5 @@ void lcl_pool_make_room(struct lcl_state *state, size_t bytes) {
 
 void lcl_pool_empty(struct lcl_state *state) {
     shrink_to(state, 0);
+    lcl_drop_mirrored_pages(state);
 }

@@ -22,6 +22,7 @@ void lcl_pool_put(struct lcl_pool *pool, struct lcl_storage *storage);
 /* Frees the oldest idle storage, if adding `bytes` would pass the most ever in use by too much. */
 void lcl_pool_make_room(struct lcl_state *state, size_t bytes);
 
+/* Frees all idle storage, and the pages of mirrors. */
 void lcl_pool_empty(struct lcl_state *state);
 
 #endif

@@ -187,3 +187,20 @@ const void *lcl_download(lua_State *L, const struct lcl_route *route, struct lcl
     lcl_copy(L, &waiting, staging, 0, from, offset, size);
     return staging->storage.pointer;
 }
+
+const void *lcl_peek(lua_State *L, struct lcl_queue *queue, struct lcl_block *from, size_t offset,
+                     size_t size) {
+    const char *bytes = lcl_mirrored(from, offset);
+    if (bytes) return bytes;
+    const struct lcl_route route = {.queue = queue};
+    const struct lcl_usage *usage = &from->storage.usage;
+    uint64_t version = usage->writes;
+    size_t run = lcl_may_mirror(from) ? lcl_mirror_miss(&from->mirror, version, from->size) : 0;
+    size_t begin = offset & -run, end = LCL_MIN(begin + run, from->size);
+    /* The element's neighbours must not make the read wait longer, or fail. */
+    if (!run || lcl_usage_in_doubt(usage, begin, end))
+        return lcl_download(L, &route, from, offset, size);
+    bytes = lcl_download(L, &route, from, begin, end - begin);
+    lcl_mirror_store(from->object.state, &from->mirror, version, from->size, begin, end, bytes);
+    return bytes + (offset - begin);
+}

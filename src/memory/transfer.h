@@ -45,6 +45,11 @@ struct lcl_event *lcl_upload(lua_State *L, const struct lcl_route *route, struct
 const void *lcl_download(lua_State *L, const struct lcl_route *route, struct lcl_block *from,
                          size_t offset, size_t size);
 
+/* The same for one aligned element, which may come from the block's mirror. The result lasts until
+ * Lua is next called. */
+const void *lcl_peek(lua_State *L, struct lcl_queue *queue, struct lcl_block *from, size_t offset,
+                     size_t size);
+
 /* Repeats a pattern of any size, at any offset. `size` is a multiple of `pattern_size`. */
 struct lcl_event *lcl_fill(lua_State *L, const struct lcl_route *route, struct lcl_block *block,
                            size_t offset, size_t size, const void *pattern, size_t pattern_size);

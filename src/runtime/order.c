@@ -61,6 +61,7 @@ void lcl_usage_record(const struct lcl_touch *touch, struct lcl_fence *fence) {
     struct lcl_access merged = exact;
     unsigned kept = 0;
     lcl_ref(fence);
+    usage->writes += exact.writes;
     for (unsigned i = 0; i < usage->count; i++) {
         const struct lcl_access *old = &usage->accesses[i];
         struct lcl_access grown = exact;
@@ -79,6 +80,7 @@ void lcl_usage_record(const struct lcl_touch *touch, struct lcl_fence *fence) {
 
 void lcl_usage_fail(struct lcl_usage *usage, size_t begin, size_t end, struct lcl_fence *fence,
                     cl_int failure) {
+    usage->writes++;
     if (usage->count == usage->capacity) return;
     lcl_fence_retire(fence, failure);
     lcl_usage_record(&(struct lcl_touch){usage, begin, end, LCL_WRITE, NULL}, fence);
@@ -104,6 +106,15 @@ void lcl_usage_wait(lua_State *L, const struct lcl_touch *touch) {
             lcl_fence_await(L, usage->accesses[i].fence);
     struct lcl_access range = {NULL, touch->begin, touch->end, .writes = true};
     forget(usage, touch->mode == LCL_WRITE ? &range : NULL);
+}
+
+bool lcl_usage_in_doubt(const struct lcl_usage *usage, size_t begin, size_t end) {
+    for (unsigned i = 0; i < usage->count; i++) {
+        const struct lcl_access *access = &usage->accesses[i];
+        if (access->writes && !is_spent(access) && access->begin < end && begin < access->end)
+            return true;
+    }
+    return false;
 }
 
 struct lcl_fence *lcl_usage_prune(struct lcl_usage *usage) {

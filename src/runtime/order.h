@@ -26,6 +26,7 @@ struct lcl_usage {
     struct lcl_access *accesses;
     unsigned count, capacity;
     unsigned touches; /* by the command that is being prepared */
+    uint64_t writes;  /* so far, even failed ones */
 };
 
 /* A command's use of some bytes. */
@@ -50,6 +51,9 @@ void lcl_usage_fail(struct lcl_usage *usage, size_t begin, size_t end, struct lc
 
 /* Waits until the host may touch these bytes itself. */
 void lcl_usage_wait(lua_State *L, const struct lcl_touch *touch);
+
+/* Whether a write to any of these bytes has failed, or is not known to be done. */
+bool lcl_usage_in_doubt(const struct lcl_usage *usage, size_t begin, size_t end);
 
 /* Forgets finished commands, even failed ones. Returns the newest fence left, or NULL. */
 struct lcl_fence *lcl_usage_prune(struct lcl_usage *usage);

@@ -15,16 +15,43 @@ static void destroy(void *self) {
     lcl_unref(array->context);
 }
 
-static struct lcl_array *new_array(lua_State *L, struct lcl_context *context,
-                                   const struct lcl_view *view) {
+static bool review_is_due(const struct lcl_context *context) {
     const struct lcl_arrays *arrays = (struct lcl_arrays *)context->object.state->deferral;
-    if (arrays->clock >= arrays->next_review) lcl_review_arrays(L);
-    struct lcl_array *array = lcl_new_in(L, context->object.state, &lcl_array_class, 0);
+    return arrays->clock >= arrays->next_review;
+}
+
+static struct lcl_array *set_up(struct lcl_array *array, struct lcl_context *context,
+                                const struct lcl_view *view) {
     array->context = lcl_ref(context);
     array->view = *view;
     array->view.block = NULL;
     array->base = array;
-    array->used = arrays->clock;
+    array->used = lcl_arrays(array)->clock;
+    return array;
+}
+
+static struct lcl_array *new_array(lua_State *L, struct lcl_context *context,
+                                   const struct lcl_view *view) {
+    if (review_is_due(context)) lcl_review_arrays(L);
+    return set_up(lcl_new_in(L, context->object.state, &lcl_array_class, 0), context, view);
+}
+
+static struct lcl_array *try_array(struct lcl_context *context, const struct lcl_view *view) {
+    struct lcl_array *array =
+        review_is_due(context) ? NULL : lcl_try_new(context->object.state, &lcl_array_class, 0);
+    return array ? set_up(array, context, view) : NULL;
+}
+
+static struct lcl_array *defer(struct lcl_array *array, struct lcl_node *node) {
+    array->view.layout.offset = 0;
+    lcl_set_row_major(&array->view.layout, &array->view.shape);
+    array->node = lcl_ref(node);
+    return array;
+}
+
+static struct lcl_array *share_base(struct lcl_array *array, const struct lcl_array *of) {
+    array->base = lcl_ref(of->base);
+    array->base->used = array->used;
     return array;
 }
 
@@ -46,11 +73,13 @@ static void limit_growth(lua_State *L, struct lcl_context *context, struct lcl_n
 
 int lcl_push_node(lua_State *L, struct lcl_context *context, struct lcl_node *node) {
     limit_growth(L, context, node);
-    struct lcl_array *array = new_array(L, context, &node->view);
-    array->view.layout.offset = 0;
-    lcl_set_row_major(&array->view.layout, &array->view.shape);
-    array->node = lcl_ref(node);
-    return lcl_push(L, array);
+    return lcl_push(L, defer(new_array(L, context, &node->view), node));
+}
+
+struct lcl_array *lcl_try_deferred(struct lcl_context *context, struct lcl_node *node) {
+    struct lcl_array *array =
+        lcl_check_growth(node) == LCL_MAY_GROW ? try_array(context, &node->view) : NULL;
+    return array ? defer(array, node) : NULL;
 }
 
 int lcl_push_bounded(lua_State *L, const struct lcl_view *view, struct lcl_bounds bounds) {
@@ -72,15 +101,30 @@ int lcl_push_wrapped(lua_State *L, struct lcl_span *memory, const struct lcl_vie
 }
 
 int lcl_push_view(lua_State *L, struct lcl_array *of, const struct lcl_view *view) {
-    struct lcl_array *array = new_array(L, of->context, view);
-    array->base = lcl_ref(of->base);
-    array->base->used = array->used;
-    return lcl_push(L, array);
+    return lcl_push(L, share_base(new_array(L, of->context, view), of));
+}
+
+static bool is_released(const struct lcl_array *array) {
+    return array->base->memory && !array->base->memory->block;
+}
+
+bool lcl_push_view_quickly(lua_State *L, struct lcl_state *state, lcl_arrangement *arrange,
+                           const void *data) {
+    const struct lcl_wrapper *self = lua_touserdata(L, 1);
+    struct lcl_wrapper *blank = lcl_push_blank(L, state, &lcl_array_class);
+    const struct lcl_array *of = (struct lcl_array *)self->object;
+    struct lcl_array *array = of && !is_released(of) ? try_array(of->context, &of->view) : NULL;
+    if (array && arrange(&array->view, data)) {
+        lcl_fill_blank(L, blank, share_base(array, of));
+        return true;
+    }
+    lcl_unref(array);
+    lua_pop(L, 1);
+    return false;
 }
 
 static void check(lua_State *L, void *self, const char *what) {
-    const struct lcl_span *memory = ((struct lcl_array *)self)->base->memory;
-    if (memory && !memory->block) lcl_error(L, "%s: the buffer of this array was released", what);
+    if (is_released(self)) lcl_error(L, "%s: the buffer of this array was released", what);
 }
 
 void lcl_check_index_count(lua_State *L, const struct lcl_shape *shape, int count) {
@@ -138,6 +182,22 @@ static void get_item(lua_State *L, void *self) {
         lcl_push_view(L, array, &view);
     else
         lcl_push_element_of(L, array, &view);
+}
+
+static bool pick_row(struct lcl_view *view, const void *offset) {
+    lcl_view_pick(view, 0, *(const size_t *)offset);
+    return true;
+}
+
+static bool get_item_quickly(lua_State *L, void *self, lua_Integer position) {
+    struct lcl_array *array = self;
+    const struct lcl_view *view = &array->view;
+    size_t offset = lcl_offset_of(position, view->shape.length[0]);
+    if (view->shape.rank == 0 || offset >= view->shape.length[0]) return false;
+    if (view->shape.rank > 1)
+        return lcl_push_view_quickly(L, array->object.state, pick_row, &offset);
+    return lcl_push_mirrored(L, array,
+                             view->layout.offset + (ptrdiff_t)offset * view->layout.stride[0]);
 }
 
 static int refuse_order(lua_State *L) {
@@ -228,6 +288,7 @@ static const struct lcl_binding binding = {
     .describe = lcl_array_describe,
     .check = check,
     .index = get_item,
+    .quick_get = get_item_quickly,
     .operand = &operand_hooks,
 };
 const struct lcl_class lcl_array_class = {sizeof(struct lcl_array), destroy, &binding};

@@ -20,6 +20,7 @@ struct lcl_array {
     struct lcl_write *write; /* into part of that, which may not be queued yet */
     bool waiting;            /* among the assignments that are to be queued together */
     bool exposed;            /* its memory is a buffer's too, and so other bases' perhaps */
+    unsigned peeks;          /* single elements computed while it was deferred */
     struct lcl_bounds bounds;
     uint64_t bounded; /* the block's `written` for which the bounds hold */
     uint64_t used;    /* when it was last read, by the clock in base.h */
@@ -56,6 +57,13 @@ int lcl_push_wrapped(lua_State *L, struct lcl_span *memory, const struct lcl_vie
 /* Pushes another arrangement of the elements of `array`'s base. */
 int lcl_push_view(lua_State *L, struct lcl_array *array, const struct lcl_view *view);
 
+/* The same for fast paths. The array is at index 1, and `arrange` changes a copy of its view, or
+ * returns false. */
+typedef bool lcl_arrangement(struct lcl_view *view, const void *data);
+bool lcl_push_view_quickly(lua_State *L, struct lcl_state *state, lcl_arrangement *arrange,
+                           const void *data);
+struct lcl_array *lcl_try_deferred(struct lcl_context *context, struct lcl_node *node);
+
 /* In make.c: a nested table, string or host array at `index`, queued to a new block. */
 struct lcl_view lcl_upload_data(lua_State *L, int index, struct lcl_queue *queue,
                                 enum lcl_dtype type, struct lcl_bounds *bounds);
@@ -69,6 +77,10 @@ int lcl_array_newindex(lua_State *L);
 /* In read.c. `element` is one of the array's, with no axes. */
 void lcl_push_element_of(lua_State *L, struct lcl_array *array, const struct lcl_view *element);
 void lcl_push_element_at(lua_State *L, struct lcl_queue *queue, const struct lcl_view *view);
+
+/* For fast paths: pushes the element at this offset in its base's memory, if the host has a copy.
+ */
+bool lcl_push_mirrored(lua_State *L, const struct lcl_array *array, ptrdiff_t offset);
 
 /* In print.c. */
 const char *lcl_array_describe(lua_State *L, void *self);
@@ -89,6 +101,9 @@ struct lcl_queue *lcl_array_queue(lua_State *L, const struct lcl_array *array);
 
 /* Its present value. */
 struct lcl_node *lcl_array_node(lua_State *L, struct lcl_array *array);
+
+/* The same for fast paths, if nothing must be queued first: see lcl_try_new. */
+struct lcl_node *lcl_try_array_node(struct lcl_array *array);
 
 /* Its elements, to be read only. Of a deferred base, only they may have been computed. */
 struct lcl_view lcl_array_read(lua_State *L, struct lcl_array *array, struct lcl_queue *queue);

@@ -6,6 +6,17 @@
 #include "base/scratch.h"
 #include "runtime/scope.h"
 
+enum { MOST_OPERANDS = 3 };
+
+static bool is_operator(const struct lcl_operation *operation) {
+    return *operation->name == '_';
+}
+
+/* Lua gives a unary operator its operand twice. */
+static int most_arguments(const struct lcl_operation *operation) {
+    return is_operator(operation) ? 2 : (int)operation->arity;
+}
+
 /* Reads `count` operands from index 1 on, and returns their context. */
 static struct lcl_context *check_terms(lua_State *L, struct lcl_term *terms, unsigned count) {
     static const char *const names[] = {"operand 1", "operand 2", "operand 3"};
@@ -24,7 +35,7 @@ static struct lcl_context *check_terms(lua_State *L, struct lcl_term *terms, uns
 }
 
 static int push_operation(lua_State *L, const struct lcl_operation *operation) {
-    struct lcl_term terms[3];
+    struct lcl_term terms[MOST_OPERANDS];
     struct lcl_context *context = check_terms(L, terms, operation->arity);
     return lcl_push_node(L, context, lcl_apply_terms(L, context, operation, terms));
 }
@@ -34,15 +45,82 @@ static int operate(lua_State *L) {
     return push_operation(L, lua_touserdata(L, lua_upvalueindex(2)));
 }
 
+/* Finds the wrappers of the operands that are not numbers. Returns the first one's array, if they
+ * are all floats of one type, shape and context. */
+static const struct lcl_array *find_alike(lua_State *L, const struct lcl_wrapper **wrappers,
+                                          unsigned count) {
+    const struct lcl_array *first = NULL;
+    for (unsigned i = 0; i < count; i++) {
+        if (!(wrappers[i] = lcl_to_open_wrapper(L, (int)i + 1))) {
+            if (lua_type(L, (int)i + 1) == LUA_TNUMBER) continue;
+            return NULL;
+        }
+        if (wrappers[i]->class != &lcl_array_class) return NULL;
+        const struct lcl_array *array = (struct lcl_array *)wrappers[i]->object;
+        if (!first)
+            first = array;
+        else if (array->view.type != first->view.type || array->context != first->context ||
+                 !lcl_same_shape(&array->view.shape, &first->view.shape))
+            return NULL;
+    }
+    return first && lcl_is_float(first->view.type) ? first : NULL;
+}
+
+static struct lcl_node *try_number(lua_State *L, int index, const struct lcl_array *like) {
+    enum lcl_dtype type = like->view.type;
+    struct lcl_node *node = lcl_try_node(like->object.state, LCL_CONSTANT, type, NULL, NULL, 0);
+    if (node) lcl_pack_scalar(L, index, lcl_dtypes[type].stored, &node->bits);
+    return node;
+}
+
+static struct lcl_array *try_operation(lua_State *L, const struct lcl_operation *operation,
+                                       const struct lcl_wrapper *const *wrappers,
+                                       const struct lcl_array *first, unsigned count) {
+    for (unsigned i = 0; i < count; i++)
+        if (wrappers[i] && !wrappers[i]->object) return NULL; /* a finalizer has released it */
+    struct lcl_node *inputs[MOST_OPERANDS];
+    unsigned made = 0;
+    while (made < count &&
+           (inputs[made] = wrappers[made]
+                               ? lcl_try_array_node((struct lcl_array *)wrappers[made]->object)
+                               : try_number(L, (int)made + 1, first)))
+        made++;
+    struct lcl_node *node = made == count ? lcl_try_plainly(operation, &first->view, inputs) : NULL;
+    while (made) lcl_unref(inputs[--made]);
+    struct lcl_array *result = node ? lcl_try_deferred(first->context, node) : NULL;
+    lcl_unref(node);
+    return result;
+}
+
+static int operate_quickly(lua_State *L) {
+    const struct lcl_state *state = lcl_state(L);
+    const struct lcl_operation *operation =
+        lua_touserdata(L, lua_upvalueindex(LCL_GUARD_UPVALUES + 1));
+    const struct lcl_wrapper *wrappers[MOST_OPERANDS];
+    unsigned count = LCL_MIN(operation->arity, MOST_OPERANDS);
+    const struct lcl_array *first = lcl_usable(state) && lua_gettop(L) == most_arguments(operation)
+                                        ? find_alike(L, wrappers, count)
+                                        : NULL;
+    if (!first) return lcl_guard(L);
+    struct lcl_wrapper *blank = lcl_push_blank(L, state, &lcl_array_class);
+    struct lcl_array *result = try_operation(L, operation, wrappers, first, count);
+    if (result) {
+        lcl_fill_blank(L, blank, result);
+        return 1;
+    }
+    lua_pop(L, 1);
+    return lcl_guard(L);
+}
+
 void lcl_open_operations(lua_State *L, int metatable, int functions) {
     for (const struct lcl_operation *operation = lcl_operations; operation->name; operation++) {
-        bool is_operator = *operation->name == '_';
-        /* Lua gives a unary operator its operand twice. */
-        struct lcl_function function = {NULL, operate, is_operator ? 2 : (int)operation->arity};
-        if (!is_operator) function.name = lcl_format(L, "array.%s", operation->name);
+        struct lcl_function function = {NULL, operate, most_arguments(operation)};
+        if (!is_operator(operation)) function.name = lcl_format(L, "array.%s", operation->name);
         lua_pushlightuserdata(L, (void *)operation);
+        if (lcl_is_plain(operation)) lua_pushvalue(L, -1);
         lcl_push_function(L, function, 1);
-        lua_setfield(L, is_operator ? metatable : functions, operation->name);
+        if (lcl_is_plain(operation)) lcl_add_fast_path(L, operate_quickly, 1);
+        lua_setfield(L, is_operator(operation) ? metatable : functions, operation->name);
     }
 }
 

@@ -30,6 +30,26 @@ static bool has_part(struct lcl_array *array) {
     return array->part;
 }
 
+static struct lcl_node *with_bounds(struct lcl_node *load, const struct lcl_array *base) {
+    if (load && !base->exposed && base->bounded == load->view.block->written)
+        load->bounds = base->bounds;
+    return load;
+}
+
+struct lcl_node *lcl_try_array_node(struct lcl_array *array) {
+    struct lcl_array *base = array->base;
+    base->used = lcl_arrays(base)->clock;
+    if (array->part || base->write || (base->exposed && lcl_alias_is_waiting(base))) return NULL;
+    if (base->node)
+        return !base->node->unclaimed &&
+                       lcl_picks_all(base->node, &array->view.shape, &array->view.layout)
+                   ? lcl_ref(base->node)
+                   : NULL;
+    struct lcl_view view = array->view;
+    view.block = base->memory->block;
+    return view.block ? with_bounds(lcl_try_load(&view), base) : NULL;
+}
+
 struct lcl_node *lcl_array_node(lua_State *L, struct lcl_array *array) {
     struct lcl_array *base = array->base;
     base->used = lcl_arrays(base)->clock;
@@ -45,9 +65,7 @@ struct lcl_node *lcl_array_node(lua_State *L, struct lcl_array *array) {
     }
     if (base->write && lcl_views_overlap(&base->write->target, &view))
         view = lcl_array_view(L, array, lcl_array_queue(L, array));
-    struct lcl_node *load = lcl_load(L, &view);
-    if (!base->exposed && base->bounded == view.block->written) load->bounds = base->bounds;
-    return load;
+    return with_bounds(lcl_load(L, &view), base);
 }
 
 /* The node for just this array's elements, if its base is deferred and better left so. */

@@ -135,3 +135,17 @@ struct lcl_node *lcl_apply(lua_State *L, struct lcl_context *context, enum lcl_o
     const struct lcl_term terms[] = {{a, 0}, {b, 0}, {c, 0}};
     return lcl_apply_terms(L, context, &lcl_operations[which], terms);
 }
+
+bool lcl_is_plain(const struct lcl_operation *operation) {
+    return *operation->for_float && operation->rule != LCL_CHOOSES &&
+           operation != &lcl_operations[LCL_POWER];
+}
+
+struct lcl_node *lcl_try_plainly(const struct lcl_operation *operation,
+                                 const struct lcl_view *operand, struct lcl_node *const *inputs) {
+    struct lcl_node *node = lcl_try_node(inputs[0]->object.state, LCL_OPERATION,
+                                         is_test(operation) ? LCL_BOOL : operand->type,
+                                         &operand->shape, inputs, operation->arity);
+    if (node) node->operation = operation;
+    return node;
+}

@@ -15,6 +15,12 @@ struct lcl_node *lcl_apply_terms(lua_State *L, struct lcl_context *context,
                                  const struct lcl_operation *operation,
                                  const struct lcl_term *terms);
 
+/* Whether, for floats of one type and shape and for numbers, that only makes a node of the
+ * operation; and the same for a fast path, with numbers made constants. */
+bool lcl_is_plain(const struct lcl_operation *operation);
+struct lcl_node *lcl_try_plainly(const struct lcl_operation *operation,
+                                 const struct lcl_view *operand, struct lcl_node *const *inputs);
+
 /* In exact.c: the same for a binary operator whose operands no one type holds; else NULL. */
 struct lcl_node *lcl_apply_exactly(lua_State *L, struct lcl_context *context,
                                    enum lcl_operator which, const struct lcl_term *terms);

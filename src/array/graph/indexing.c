@@ -14,9 +14,7 @@ static struct lcl_node *new_view(lua_State *L, struct lcl_node *node, const stru
 
 struct lcl_node *lcl_reindex(lua_State *L, struct lcl_node *node, const struct lcl_shape *shape,
                              const struct lcl_layout *layout) {
-    bool is_all = layout->offset == 0 && lcl_same_shape(shape, &node->view.shape) &&
-                  lcl_is_row_major(shape, layout);
-    return is_all ? lcl_pin(L, node) : new_view(L, node, shape, layout);
+    return lcl_picks_all(node, shape, layout) ? lcl_pin(L, node) : new_view(L, node, shape, layout);
 }
 
 struct lcl_node *lcl_reshape(lua_State *L, struct lcl_node *node, const struct lcl_shape *shape) {

@@ -4,6 +4,12 @@
 
 #include "array/graph/node.h"
 
+static inline bool lcl_picks_all(const struct lcl_node *node, const struct lcl_shape *shape,
+                                 const struct lcl_layout *layout) {
+    return layout->offset == 0 && lcl_same_shape(shape, &node->view.shape) &&
+           lcl_is_row_major(shape, layout);
+}
+
 /* The elements that `layout` picks from `node`'s, in row-major order. It may be `node` itself. */
 struct lcl_node *lcl_reindex(lua_State *L, struct lcl_node *node, const struct lcl_shape *shape,
                              const struct lcl_layout *layout);

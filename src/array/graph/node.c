@@ -21,20 +21,38 @@ void lcl_inherit(struct lcl_node *node) {
     node->ancestry = own;
 }
 
-struct lcl_node *lcl_node_new(lua_State *L, enum lcl_node_kind kind, enum lcl_dtype type,
-                              const struct lcl_shape *shape, struct lcl_node *const *inputs,
-                              unsigned count) {
-    static const struct lcl_class node_class = {sizeof(struct lcl_node), let_go, NULL};
-    struct lcl_node *node = lcl_new_in(L, count ? inputs[0]->object.state : lcl_state(L),
-                                       &node_class, (count + 1) * sizeof(struct lcl_node *));
+static const struct lcl_class node_class = {sizeof(struct lcl_node), let_go, NULL};
+
+static size_t input_bytes(unsigned count) {
+    return (count + 1) * sizeof(struct lcl_node *);
+}
+
+static inline struct lcl_node *set_up(struct lcl_node *node, enum lcl_node_kind kind,
+                                      enum lcl_dtype type, const struct lcl_shape *shape,
+                                      struct lcl_node *const *inputs, unsigned count) {
     node->kind = kind;
     node->view.type = type;
     if (shape) node->view.shape = *shape;
     node->serial = ++node->object.state->serial;
-    for (; node->input_count < count; node->input_count++)
-        node->inputs[node->input_count] = lcl_ref(inputs[node->input_count]);
+    node->input_count = count;
+    for (unsigned i = 0; i < count; i++) node->inputs[i] = lcl_ref(inputs[i]);
     lcl_inherit(node);
     return node;
+}
+
+struct lcl_node *lcl_node_new(lua_State *L, enum lcl_node_kind kind, enum lcl_dtype type,
+                              const struct lcl_shape *shape, struct lcl_node *const *inputs,
+                              unsigned count) {
+    struct lcl_state *state = count ? inputs[0]->object.state : lcl_state(L);
+    return set_up(lcl_new_in(L, state, &node_class, input_bytes(count)), kind, type, shape, inputs,
+                  count);
+}
+
+struct lcl_node *lcl_try_node(struct lcl_state *state, enum lcl_node_kind kind, enum lcl_dtype type,
+                              const struct lcl_shape *shape, struct lcl_node *const *inputs,
+                              unsigned count) {
+    struct lcl_node *node = lcl_try_new(state, &node_class, input_bytes(count));
+    return node ? set_up(node, kind, type, shape, inputs, count) : NULL;
 }
 
 void lcl_become_load(struct lcl_node *node, const struct lcl_view *view) {
@@ -60,20 +78,40 @@ void lcl_replace_input(struct lcl_node *node, unsigned number, struct lcl_node *
     LCL_SET(node->inputs[number], input);
 }
 
-struct lcl_node *lcl_load(lua_State *L, const struct lcl_view *view) {
+static bool may_be_mapped(const struct lcl_block *block) {
+    return block->refusal || !lcl_link_empty(&block->maps);
+}
+
+static struct lcl_node *same_load(const struct lcl_view *view) {
     const struct lcl_block *block = view->block;
-    if (block->refusal || !lcl_link_empty(&block->maps)) {
+    if (lcl_link_empty(&block->watchers)) return NULL;
+    struct lcl_node *last = LCL_ITEM(block->watchers.previous, struct lcl_node, watching);
+    return last->kind == LCL_LOAD && last->ancestry.newest == block->written &&
+                   lcl_same_view(&last->view, view)
+               ? last
+               : NULL;
+}
+
+struct lcl_node *lcl_load(lua_State *L, const struct lcl_view *view) {
+    struct lcl_node *node;
+    if (may_be_mapped(view->block)) {
         size_t begin, end;
         lcl_view_extent(view, &begin, &end);
-        lcl_check_unmapped(L, block, begin, end);
-    } else if (!lcl_link_empty(&block->watchers)) {
-        struct lcl_node *last = LCL_ITEM(block->watchers.previous, struct lcl_node, watching);
-        if (last->kind == LCL_LOAD && last->ancestry.newest == block->written &&
-            lcl_same_view(&last->view, view))
-            return lcl_pin(L, last);
+        lcl_check_unmapped(L, view->block, begin, end);
+    } else if ((node = same_load(view))) {
+        return lcl_pin(L, node);
     }
-    struct lcl_node *node = lcl_node_new(L, LCL_LOAD, view->type, NULL, NULL, 0);
+    node = lcl_node_new(L, LCL_LOAD, view->type, NULL, NULL, 0);
     lcl_become_load(node, view);
+    return node;
+}
+
+struct lcl_node *lcl_try_load(const struct lcl_view *view) {
+    if (may_be_mapped(view->block)) return NULL;
+    struct lcl_node *node = same_load(view);
+    if (node) return lcl_ref(node);
+    node = lcl_try_node(view->block->object.state, LCL_LOAD, view->type, NULL, NULL, 0);
+    if (node) lcl_become_load(node, view);
     return node;
 }
 

@@ -100,6 +100,12 @@ struct lcl_node *lcl_constant(lua_State *L, enum lcl_dtype type, uint64_t bits);
 /* A constant from a number that `type` can hold. */
 struct lcl_node *lcl_number(lua_State *L, enum lcl_dtype type, double value);
 
+/* For fast paths: see lcl_try_new. */
+struct lcl_node *lcl_try_node(struct lcl_state *state, enum lcl_node_kind kind, enum lcl_dtype type,
+                              const struct lcl_shape *shape, struct lcl_node *const *inputs,
+                              unsigned count);
+struct lcl_node *lcl_try_load(const struct lcl_view *view);
+
 /* These three change the way to a node's value. */
 void lcl_become_load(struct lcl_node *node, const struct lcl_view *view);
 void lcl_become_view(struct lcl_node *node, struct lcl_node *source, ptrdiff_t offset);
