@@ -83,6 +83,16 @@ size_t lcl_check_list(lua_State *L, int index, const char *what, size_t limit) {
     return (size_t)length;
 }
 
+unsigned lcl_check_sizes(lua_State *L, int index, const char *what, size_t low, size_t *out,
+                         unsigned count) {
+    for (unsigned i = 0; i < count; i++) {
+        lua_geti(L, index, i + 1);
+        out[i] = (size_t)lcl_check_integer(L, -1, what, (lua_Integer)low, LCL_MAX_SIZE);
+        lua_pop(L, 1);
+    }
+    return count;
+}
+
 unsigned lcl_check_triple(lua_State *L, int index, const char *what, size_t low, size_t out[3]) {
     if (!lua_istable(L, index)) {
         out[0] = (size_t)lcl_check_integer(L, index, what, (lua_Integer)low, LCL_MAX_SIZE);
@@ -93,12 +103,7 @@ unsigned lcl_check_triple(lua_State *L, int index, const char *what, size_t low,
     if (flaw) lcl_error(L, "%s: %s", what, flaw);
     if (count < 1 || count > 3)
         lcl_error(L, "%s: expected 1 to 3 dimensions, got %lld", what, count);
-    for (lua_Integer i = 0; i < count; i++) {
-        lua_geti(L, index, i + 1);
-        out[i] = (size_t)lcl_check_integer(L, -1, what, (lua_Integer)low, LCL_MAX_SIZE);
-        lua_pop(L, 1);
-    }
-    return (unsigned)count;
+    return lcl_check_sizes(L, index, what, low, out, (unsigned)count);
 }
 
 static lua_Integer from_start(lua_State *L, int index, const char *what, size_t length) {
@@ -133,27 +138,49 @@ size_t lcl_multiply(lua_State *L, size_t a, size_t b) {
     return product;
 }
 
-static bool is_key(lua_State *L, int index, const char *const keys[], unsigned positional) {
-    if (lua_isinteger(L, index)) return (lua_Unsigned)lua_tointeger(L, index) - 1 < positional;
-    while (*keys && !lcl_is_word(L, index, *keys)) keys++;
-    return *keys != NULL;
+_Noreturn static void refuse_key(lua_State *L, const char *const keys[], unsigned positional) {
+    if (lua_type(L, -1) == LUA_TNUMBER && positional)
+        lcl_error(L, "the table has an entry at %s, and its positions run from 1 to %u",
+                  lcl_show(L, -1), positional);
+    struct lcl_text *valid = lcl_text_new(L);
+    while (*keys) lcl_text_list(L, valid, *keys++);
+    const char *key = lua_type(L, -1) == LUA_TSTRING ? lua_tostring(L, -1) : lcl_show(L, -1);
+    lcl_error(L, "unknown option '%.60s'; the options are %s", key, valid->data);
+}
+
+/* The place of the key on top among `keys`, or -1. */
+static int find_key(lua_State *L, const char *const keys[]) {
+    size_t size;
+    const char *key = lua_type(L, -1) == LUA_TSTRING ? lua_tolstring(L, -1, &size) : NULL;
+    for (int i = 0; key && keys[i]; i++)
+        if (*keys[i] == *key && strcmp(keys[i], key) == 0 && strlen(key) == size) return i;
+    return -1;
+}
+
+struct lcl_entries lcl_check_entries(lua_State *L, int index, const char *const keys[],
+                                     unsigned positional) {
+    struct lcl_entries entries = {0};
+    for (lua_pushnil(L); lua_next(L, index);) {
+        lua_pop(L, 1);
+        if (lua_isinteger(L, -1)) {
+            lua_Unsigned position = (lua_Unsigned)lua_tointeger(L, -1);
+            if (position - 1 >= positional) refuse_key(L, keys, positional);
+            entries.items++;
+            entries.last = LCL_MAX(entries.last, (unsigned)position);
+        } else {
+            int place = find_key(L, keys);
+            if (place < 0) refuse_key(L, keys, positional);
+            entries.named |= (uint64_t)1 << place;
+        }
+    }
+    return entries;
 }
 
 int lcl_check_keys(lua_State *L, int index, const char *const keys[], unsigned positional) {
     if (lua_isnoneornil(L, index)) return 0;
     if (!lua_istable(L, index)) lcl_expected(L, index, "options", "a table");
     index = lua_absindex(L, index);
-    for (lua_pushnil(L); lua_next(L, index);) {
-        lua_pop(L, 1);
-        if (is_key(L, -1, keys, positional)) continue;
-        if (lua_type(L, -1) == LUA_TNUMBER && positional)
-            lcl_error(L, "the table has an entry at %s, and its positions run from 1 to %u",
-                      lcl_show(L, -1), positional);
-        struct lcl_text *valid = lcl_text_new(L);
-        while (*keys) lcl_text_list(L, valid, *keys++);
-        const char *key = lua_type(L, -1) == LUA_TSTRING ? lua_tostring(L, -1) : lcl_show(L, -1);
-        lcl_error(L, "unknown option '%.60s'; the options are %s", key, valid->data);
-    }
+    lcl_check_entries(L, index, keys, positional);
     return index;
 }
 

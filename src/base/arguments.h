@@ -40,6 +40,10 @@ const char *lcl_check_identifier(lua_State *L, int index, const char *what);
 /* The length of the list at `index`, which may not pass `limit` or have items beyond it. */
 size_t lcl_check_list(lua_State *L, int index, const char *what, size_t limit);
 
+/* Reads the first `count` items of a table, each at least `low`. Returns `count`. */
+unsigned lcl_check_sizes(lua_State *L, int index, const char *what, size_t low, size_t *out,
+                         unsigned count);
+
 /* Reads a number, or a list of one to three, each at least `low`. Returns how many there were. */
 unsigned lcl_check_triple(lua_State *L, int index, const char *what, size_t low, size_t out[3]);
 
@@ -62,6 +66,14 @@ size_t lcl_multiply(lua_State *L, size_t a, size_t b);
 int lcl_check_keys(lua_State *L, int index, const char *const keys[], unsigned positional);
 #define LCL_OPTIONS(L, index, ...)                                                                 \
     lcl_check_keys(L, index, (const char *const[]){__VA_ARGS__, NULL}, 0)
+
+/* The same check of a table at an absolute index, which also tells what the table itself has. */
+struct lcl_entries {
+    uint64_t named;       /* a bit for each of the keys */
+    unsigned items, last; /* how many positions, and the highest */
+};
+struct lcl_entries lcl_check_entries(lua_State *L, int index, const char *const keys[],
+                                     unsigned positional);
 
 /* Whether it is a table with names in it and no items, and so options in place of a list. */
 bool lcl_is_option_table(lua_State *L, int index);

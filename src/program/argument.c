@@ -224,6 +224,15 @@ static void check_count(lua_State *L, const struct lcl_signature *signature, siz
               given);
 }
 
+/* One memset of this size would be a slow string instruction. */
+static void clear(struct lcl_argument *argument, enum lcl_mode mode) {
+    argument->setting = (struct lcl_setting){0};
+    argument->whole = argument->temporary = NULL;
+    argument->sampler = argument->source = NULL;
+    argument->twin = NULL;
+    argument->mode = mode;
+}
+
 void lcl_check_arguments(lua_State *L, int first, const struct lcl_kernel *kernel,
                          struct lcl_queue *queue, struct lcl_argument *arguments) {
     static void (*const takers[LCL_PARAMETER_KINDS])(const struct conversion *) = {
@@ -237,8 +246,7 @@ void lcl_check_arguments(lua_State *L, int first, const struct lcl_kernel *kerne
     size_t local_bytes = kernel->own_local_bytes;
     for (size_t i = 0; i < signature->arity; i++) {
         struct lcl_parameter *parameter = &signature->parameters[i];
-        memset(&arguments[i], 0, offsetof(struct lcl_argument, operand));
-        arguments[i].mode = lcl_only_reads(parameter) ? LCL_READ : LCL_READ_WRITE;
+        clear(&arguments[i], lcl_only_reads(parameter) ? LCL_READ : LCL_READ_WRITE);
         takers[parameter->kind](
             &(struct conversion){L, first + (int)i, kernel, parameter, queue, &arguments[i]});
         if (parameter->kind == LCL_LOCAL_PARAMETER) local_bytes += arguments[i].size;

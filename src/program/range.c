@@ -68,21 +68,32 @@ static void check_group_count(lua_State *L, const struct lcl_kernel *kernel,
 int lcl_check_work_range(lua_State *L, int index, const struct lcl_kernel *kernel,
                          struct lcl_range *range) {
     static const char *const keys[] = {"group", "offset", "pad", "uses", LCL_ROUTE_KEYS, NULL};
-    *range = (struct lcl_range){.size = {1, 1, 1}, .group = {1, 1, 1}};
-    int table = lua_istable(L, index) ? lcl_check_keys(L, index, keys, UINT8_MAX) : 0;
-    if (!table && lua_type(L, index) != LUA_TNUMBER)
+    enum { GROUP = 1, OFFSET = 2, PAD = 4, LAUNCH_OPTIONS = ~7 };
+    static const struct lcl_range single = {.size = {1, 1, 1}, .group = {1, 1, 1}};
+    *range = single;
+    int type = lua_type(L, index);
+    if (type != LUA_TTABLE && type != LUA_TNUMBER)
         REFUSE(L, kernel,
                "the range comes first: expected an integer or {width, [height, [depth]]}, got %s",
                lcl_show(L, index));
-    range->dimensions = lcl_check_triple(L, index, "range", 0, range->size);
-    range->has_group = read_matching(L, table, "group", 1, kernel, range->dimensions, range->group);
-    range->has_offset =
-        read_matching(L, table, "offset", 0, kernel, range->dimensions, range->offset);
-    bool pad = lcl_option_flag(L, table, "pad", false);
+    struct lcl_entries has = {0};
+    if (type == LUA_TTABLE) has = lcl_check_entries(L, index, keys, UINT8_MAX);
+    if (type == LUA_TTABLE && lua_getmetatable(L, index)) { /* which may supply anything */
+        lua_pop(L, 1);
+        has = (struct lcl_entries){.named = UINT64_MAX};
+    }
+    range->dimensions = has.items && has.items <= 3 && has.items == has.last
+                            ? lcl_check_sizes(L, index, "range", 0, range->size, has.items)
+                            : lcl_check_triple(L, index, "range", 0, range->size);
+    range->has_group = (has.named & GROUP) &&
+                       read_matching(L, index, "group", 1, kernel, range->dimensions, range->group);
+    range->has_offset = (has.named & OFFSET) && read_matching(L, index, "offset", 0, kernel,
+                                                              range->dimensions, range->offset);
+    bool pad = (has.named & PAD) && lcl_option_flag(L, index, "pad", false);
     if (kernel->required_group[0]) apply_required_group(L, kernel, range);
     if (range->has_group) fit_group(L, kernel, range, pad);
     check_group_count(L, kernel, range);
-    return table;
+    return has.named & (uint64_t)LAUNCH_OPTIONS ? index : 0;
 }
 
 /* The kernel's own work_group_size is not the bound: NVIDIA reports 256 and runs 1024. */

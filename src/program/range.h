@@ -10,7 +10,8 @@ struct lcl_range {
     size_t size[3], group[3], offset[3];
 };
 
-/* Reads an integer or a table. Returns the index of the table, for its other options, or 0. */
+/* Reads an integer or a table. Returns the index of the table if it may have other options, or 0.
+ */
 int lcl_check_work_range(lua_State *L, int index, const struct lcl_kernel *kernel,
                          struct lcl_range *range);
 

@@ -15,6 +15,7 @@
 /* A change of queue gives this many commands events of their own, so that work on one queue waits
  * only for what it needs on another. */
 enum { EVENTS_AFTER_SWITCH = 64 };
+enum { MOST_UNUSED_EVENTS = 16 };
 
 void lcl_route_after(lua_State *L, struct lcl_route *route, int index) {
     route->after = lcl_check_objects(L, index, &lcl_event_class, "after", &route->after_count);
@@ -94,14 +95,16 @@ static struct lcl_fence *needed(const struct lcl_command *command, size_t i) {
 /* The fences that go in the wait list. */
 static void find_needs(lua_State *L, struct lcl_command *command) {
     const struct lcl_route *route = command->route;
+    const struct lcl_queue *implied = lcl_in_order(route->queue) ? route->queue : NULL;
+    bool spreads = implied && lcl_has_quirk(implied->device, LCL_FAILURES_SPREAD);
     for (size_t i = 0; i < route->after_count; i++) {
         struct lcl_fence *fence = route->after[i]->fence;
+        if (spreads && fence->queue == implied && !fence->failure) continue;
         if (!fence->done)
             need(L, command, fence);
         else if (fence->failure)
             lcl_fence_report(L, fence, "an event of 'after' failed");
     }
-    const struct lcl_queue *implied = lcl_in_order(route->queue) ? route->queue : NULL;
     for (size_t i = 0; i < command->touch_count; i++) {
         const struct lcl_touch *touch = &command->touches[i];
         for (unsigned j = 0; touch->usage && j < touch->usage->count; j++) {
@@ -135,6 +138,18 @@ static void build_wait_list(lua_State *L, struct lcl_command *command) {
     }
 }
 
+/* Whether the events of the open fence would be little later for waiting for it too. */
+static bool is_brief(const struct lcl_command *command) {
+    return !command->need_count && lcl_is_short(command);
+}
+
+/* A driver event adds half to the cost of a launch, so a loop that drops its events gets none. */
+static bool may_share_fence(const struct lcl_command *command) {
+    const struct lcl_queue *queue = command->route->queue;
+    return command->is_kernel && queue->unused_events >= MOST_UNUSED_EVENTS && !queue->shared &&
+           !queue->profiling && is_brief(command);
+}
+
 /* Only its own event tells that a command has failed, unless the driver fails the later ones too.
  */
 static bool needs_event(const struct lcl_command *command) {
@@ -144,8 +159,8 @@ static bool needs_event(const struct lcl_command *command) {
         context->events_owed = EVENTS_AFTER_SWITCH;
     context->last_queue = route->queue;
     return !lcl_has_quirk(route->queue->device, LCL_FAILURES_SPREAD) || command->follows_foreign ||
-           route->wants_event || route->waits || command->blockers || context->events_owed ||
-           !lcl_in_order(route->queue) || context->object.state->recorder;
+           (route->wants_event && !may_share_fence(command)) || route->waits || command->blockers ||
+           context->events_owed || !lcl_in_order(route->queue) || context->object.state->recorder;
 }
 
 /* Nothing may fail once the driver has the command. */
@@ -163,7 +178,9 @@ static void reserve_records(lua_State *L, struct lcl_command *command) {
         holds += touch->hold != NULL;
     }
     lcl_list_reserve(L, &command->fence->holds, holds);
-    if (command->route->wants_event) command->result = lcl_event_new(L, command->fence, queue);
+    if (!command->route->wants_event) return;
+    command->result = lcl_event_new(L, command->fence, queue);
+    queue->unused_events++;
 }
 
 void lcl_command_prepare(lua_State *L, struct lcl_command *command) {
@@ -183,6 +200,8 @@ void lcl_command_prepare(lua_State *L, struct lcl_command *command) {
     }
     command->queue = queue->driver->queue;
     command->event_out = needs_event(command) ? &command->event : NULL;
+    if (queue->open && queue->open->is_joint && (command->event_out || !is_brief(command)))
+        lcl_fence_launch(L, queue->open);
     reserve_records(L, command);
     if (queue->object.state->recorder) command->started = lcl_clock();
 }
@@ -193,6 +212,7 @@ static void commit(lua_State *L, struct lcl_command *command) {
     if (fence != queue->open) lcl_fence_append(fence, queue);
     queue->open = command->event_out ? NULL : fence;
     if (command->event_out) fence->event = command->event;
+    fence->is_joint |= command->result && !command->event_out;
     if (queue->context->events_owed) queue->context->events_owed--;
     lcl_pace_queued(command);
     queue->unflushed = true;
@@ -219,11 +239,11 @@ bool lcl_command_retry(lua_State *L, struct lcl_command *command, struct lcl_sta
         lcl_fail(L, status, command->is_kernel ? lcl_format(L, "kernel '%s'", command->name) : NULL,
                  NULL);
     commit(L, command);
-    if (command->result) lcl_event_borrow(command->result);
     if (route->queue->object.state->recorder && !route->unrecorded) lcl_record_command(L, command);
     if (route->waits)
         lcl_fence_wait(L, lcl_pin(L, command->fence));
-    else if (route->wants_event && !lcl_has_quirk(route->queue->device, LCL_STARTS_UNFLUSHED))
+    else if (route->wants_event &&
+             (command->need_count || !lcl_has_quirk(route->queue->device, LCL_STARTS_UNFLUSHED)))
         lcl_ensure(L, lcl_queue_flush(route->queue));
     return false;
 }

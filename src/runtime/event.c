@@ -44,15 +44,19 @@ static const struct lcl_name command_types[] = {
     {NULL, 0},
 };
 
-LCL_DEFINE_QUERY(query_own, struct lcl_event, clGetEventInfo)
-
 static struct lcl_event *working(struct lcl_event *event) {
     return event->main ? event->main : event;
 }
 
 static struct lcl_status query(lua_State *L, void *self, cl_uint name, size_t size, void *value,
                                size_t *actual_size) {
-    return query_own(L, working(self), name, size, value, actual_size);
+    (void)L;
+    const struct lcl_event *event = working(self);
+    if (!event->fence->is_joint || name != CL_EVENT_COMMAND_TYPE)
+        return LCL_TRY(clGetEventInfo, event->fence->event, name, size, value, actual_size);
+    *(cl_command_type *)value = CL_COMMAND_NDRANGE_KERNEL;
+    *actual_size = sizeof(cl_command_type);
+    return (struct lcl_status){CL_SUCCESS, NULL};
 }
 
 static void destroy(void *self) {
@@ -61,16 +65,15 @@ static void destroy(void *self) {
     if (event->is_gate && !event->fence->waiters.count && !event->fence->shared)
         lcl_gate_open(event->fence);
     lcl_signal_drop(event->signal);
-    if (event->handle) lcl_fence_take_back(event->fence);
     lcl_unref(event->main);
-    lcl_unref(event->fence);
+    if (event->fence) lcl_fence_take_back(event->fence);
     lcl_unref(event->queue);
     lcl_unref(event->context);
 }
 
 struct lcl_event *lcl_event_new(lua_State *L, struct lcl_fence *fence, struct lcl_queue *queue) {
     struct lcl_event *event = lcl_new(L, &lcl_event_class, 0);
-    event->fence = lcl_ref(fence);
+    if (fence) event->fence = lcl_fence_lend(fence);
     event->queue = lcl_ref(queue);
     event->context = lcl_ref(queue ? queue->context : NULL);
     event->profiled = queue && (queue->driver->properties & CL_QUEUE_PROFILING_ENABLE);
@@ -81,9 +84,8 @@ static int user_event(lua_State *L) {
     struct lcl_context *context = lcl_option_context(L, LCL_OPTIONS(L, 1, "context"));
     struct lcl_event *event = lcl_event_new(L, NULL, NULL);
     event->context = lcl_ref(context);
-    event->fence = lcl_ref(lcl_gate_new(L, context));
+    event->fence = lcl_fence_lend(lcl_gate_new(L, context));
     event->is_gate = true;
-    lcl_event_borrow(event);
     return lcl_push(L, event);
 }
 
@@ -160,7 +162,7 @@ static void push_profile(lua_State *L, void *self) {
                 "timing commands");
     lcl_fence_wait(L, event->fence);
     cl_ulong times[4];
-    lcl_ensure(L, lcl_event_times(working(event)->handle, times));
+    lcl_ensure(L, lcl_event_times(working(event)->fence->event, times));
     lua_createtable(L, 0, 5);
     for (size_t i = 0; i < LCL_COUNT(names); i++) {
         lua_pushinteger(L, (lua_Integer)times[i]);
@@ -182,10 +184,14 @@ static void closing(void *self, bool released) {
 }
 
 static void *handle(lua_State *L, void *self, bool expose) {
-    (void)L;
-    const struct lcl_event *event = self;
+    struct lcl_event *event = self;
     if (expose && event->is_gate) lcl_gate_share(event->fence);
-    return event->handle;
+    if (expose && event->fence->is_joint) {
+        lcl_fence_launch(L, event->fence);
+        if (!event->fence->event) lcl_error(L, "handle: the driver could not make an event");
+    }
+    event->exposed |= expose;
+    return event->fence->is_joint && !event->exposed ? NULL : event->fence->event;
 }
 
 static void *adopt(lua_State *L, void *raw) {
@@ -199,7 +205,6 @@ static void *adopt(lua_State *L, void *raw) {
     struct lcl_event *event = lcl_event_new(L, lcl_fence_new(L, context), queue);
     LCL_SET(event->context, context);
     LCL_RETAIN(L, event->fence->event, clRetainEvent, raw);
-    lcl_event_borrow(event);
     if (!queue) return event;
     queue->unflushed = true;
     lcl_ensure(L, lcl_queue_flush(queue));

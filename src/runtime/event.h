@@ -6,7 +6,6 @@
 
 struct lcl_event {
     struct lcl_object object;
-    cl_event handle;
     struct lcl_fence *fence;
     struct lcl_context *context;
     struct lcl_queue *queue; /* NULL for a user event */
@@ -14,20 +13,14 @@ struct lcl_event {
      * which gives the type and the times. */
     struct lcl_event *main;
     struct lcl_signal *signal; /* see notify.c */
-    bool is_gate, profiled;
+    bool is_gate, profiled, exposed;
 };
 
 extern const struct lcl_class lcl_event_class;
 extern const struct lcl_function lcl_event_functions[];
 
-/* A pinned event whose handle is yet to be set. */
+/* A pinned event. Both may be NULL. */
 struct lcl_event *lcl_event_new(lua_State *L, struct lcl_fence *fence, struct lcl_queue *queue);
-
-/* Sets that to its fence's driver event, which then lasts as long as either needs it. */
-static inline void lcl_event_borrow(struct lcl_event *event) {
-    event->handle = event->fence->event;
-    event->fence->lent = true;
-}
 
 /* The counters queued, submit, start and end of a finished command. */
 struct lcl_status lcl_event_times(cl_event handle, cl_ulong times[4]);

@@ -38,8 +38,9 @@ static void drop_spent_event(struct lcl_fence *fence) {
 }
 
 void lcl_fence_take_back(struct lcl_fence *fence) {
-    fence->lent = false;
+    fence->lent--;
     drop_spent_event(fence);
+    lcl_unref(fence);
 }
 
 void lcl_fence_charge(struct lcl_fence *fence, size_t bytes) {
@@ -171,7 +172,12 @@ static void conclude(struct lcl_fence *fence, cl_int status) {
     lcl_fence_retire(fence, status);
 }
 
+static void note_use(const struct lcl_fence *fence) {
+    if (fence->lent && fence->queue) fence->queue->unused_events = 0;
+}
+
 cl_int lcl_fence_poll(lua_State *L, struct lcl_fence *fence) {
+    note_use(fence);
     if (fence->blockers) lcl_notice_opened_gates(lcl_state(L));
     if (!fence->done) {
         cl_int status;
@@ -188,6 +194,7 @@ void lcl_fence_await(lua_State *L, struct lcl_fence *fence) {
     lcl_check_unblocked(L, &fence->blockers);
     if (fence->done) return;
     lcl_pin(L, fence);
+    note_use(fence);
     if (fence->queue && !fence->event) lcl_ensure(L, lcl_fence_seal(fence));
     struct lcl_status waited = LCL_TRY(clWaitForEvents, 1, &fence->event);
     cl_int status = CL_COMPLETE;

@@ -3,7 +3,8 @@
  *
  * Where failures spread, commands on an in-order queue need no driver event each: they share the
  * queue's *open* fence, which has none. It is *sealed* with a marker when something needs to wait
- * for it, or takes the event of the next command that has one. */
+ * for it, or takes the event of the next command that has one. While a program leaves its events
+ * unused, those of short launches stand for the open fence too. */
 #ifndef LCL_RUNTIME_FENCE_H
 #define LCL_RUNTIME_FENCE_H
 
@@ -16,8 +17,9 @@ struct lcl_fence {
     struct lcl_queue *queue;           /* NULL once done, and for gates and adopted events */
     const struct lcl_context *context; /* only ever compared */
     bool done;
-    bool lent;    /* an event object has `event` for its handle */
-    uint64_t run; /* shared by neighbours on a queue that each follow the one before */
+    bool is_joint; /* it is the event of launches that have none in the driver */
+    size_t lent;   /* the event objects that stand for it, and have `event` for their handle */
+    uint64_t run;  /* shared by neighbours on a queue that each follow the one before */
     cl_int failure;
     uint64_t visit;
     uint64_t awaited;            /* the `visit` of the fences in its last command's wait list */
@@ -42,7 +44,12 @@ struct lcl_fence *lcl_fence_new(lua_State *L, const struct lcl_context *context)
 /* Makes a new fence the last pending one of `queue`. Its `awaited` must be set. */
 void lcl_fence_append(struct lcl_fence *fence, struct lcl_queue *queue);
 
-/* Ends the loan of its driver event. */
+/* An event object's reference, which keeps the driver event after the fence is done. */
+static inline struct lcl_fence *lcl_fence_lend(struct lcl_fence *fence) {
+    fence->lent++;
+    return lcl_ref(fence);
+}
+
 void lcl_fence_take_back(struct lcl_fence *fence);
 
 /* Has cl.dispatch look at it, if it has callbacks. */

@@ -66,7 +66,7 @@ static void attach_signal(lua_State *L, struct lcl_event *event, bool done) {
     if (done)
         eventfd_write(signal->descriptor, 1);
     else
-        status = arm(signal, event->handle);
+        status = arm(signal, event->fence->event);
     /* A finalizer may have attached one meanwhile. */
     if (status.code != CL_SUCCESS || event->signal)
         lcl_signal_drop(signal);

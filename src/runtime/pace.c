@@ -22,7 +22,8 @@ enum {
 
 #define BACKLOG_SECONDS 0.4F
 #define FENCE_SECONDS (BACKLOG_SECONDS / 32) /* also the first guess */
-#define GRACE_SECONDS 250e-6                 /* that a driver may take to start on a command */
+#define SHORT_SECONDS 100e-6F
+#define GRACE_SECONDS 250e-6 /* that a driver may take to start on a command */
 
 static uint64_t magnitude(size_t size) {
     return (uint64_t)__builtin_clzll(size | 1);
@@ -36,6 +37,11 @@ static float *cost_of(const struct lcl_command *command) {
     kind = (kind << 12 | magnitude(bytes) << 6 | magnitude(command->items)) *
            UINT64_C(0x9E3779B97F4A7C15);
     return &command->route->queue->device->costs[(kind >> 48) % LCL_COMMAND_KINDS];
+}
+
+bool lcl_is_short(const struct lcl_command *command) {
+    float cost = *cost_of(command);
+    return cost > 0 && cost < SHORT_SECONDS;
 }
 
 void lcl_pace_queued(const struct lcl_command *command) {

@@ -14,4 +14,7 @@ void lcl_pace_queued(const struct lcl_command *command);
 /* Takes a fence that is done off its queue's counts, and learns from the time that it took. */
 void lcl_pace_retired(struct lcl_queue *queue, const struct lcl_fence *fence);
 
+/* Whether commands of its kind are known to take very little time. */
+bool lcl_is_short(const struct lcl_command *command);
+
 #endif

@@ -53,7 +53,7 @@ void lcl_queue_replace(lua_State *L, struct lcl_queue *queue,
     lcl_command_hold(L, &last, queue->driver);
     LCL_SUBMIT_BARE(L, &last, clEnqueueMarkerWithWaitList);
     lcl_ensure(L, lcl_queue_flush(queue));
-    LCL_CALL(L, clEnqueueBarrierWithWaitList, driver->queue, 1, &last.result->handle, NULL);
+    LCL_CALL(L, clEnqueueBarrierWithWaitList, driver->queue, 1, &last.result->fence->event, NULL);
     LCL_SET(queue->driver, driver);
     queue->unflushed = true;
 }
@@ -67,6 +67,7 @@ struct lcl_status lcl_queue_flush(struct lcl_queue *queue) {
 }
 
 struct lcl_status lcl_queue_drain(struct lcl_queue *queue) {
+    if (queue->open && queue->open->is_joint) lcl_fence_seal(queue->open); /* for their handles */
     struct lcl_status status = lcl_driver_finish(queue->driver);
     if (status.code != CL_SUCCESS) return status;
     queue->unflushed = false;
@@ -215,8 +216,8 @@ static void closing(void *self, bool released) {
 }
 
 static void *handle(lua_State *L, void *self, bool expose) {
-    (void)L;
     struct lcl_queue *queue = self;
+    if (expose && queue->open && queue->open->is_joint) lcl_fence_launch(L, queue->open);
     queue->shared |= expose;
     return queue->driver->queue;
 }

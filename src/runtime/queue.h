@@ -20,8 +20,9 @@ struct lcl_queue {
     struct lcl_link busy;    /* in state->busy_queues while anything is pending */
     struct lcl_link pending; /* the fences not yet done, oldest first */
     struct lcl_fence *open;
-    size_t blocked; /* fences behind a closed gate */
-    cl_int failure; /* of a command, until it is reported */
+    size_t blocked;       /* fences behind a closed gate */
+    size_t unused_events; /* made since one was waited for or polled */
+    cl_int failure;       /* of a command, until it is reported */
 
     /* Kept by pace.c. */
     size_t backlog, held_bytes; /* of the pending commands */
