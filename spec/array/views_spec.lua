@@ -72,6 +72,44 @@ describe("views", function()
     raises(function() return x[2] end, "released")
   end)
 
+  it("take a range from any kind of table, and nothing else from it", function()
+    local x = array.new("int", {1, 2, 3, 4, 5})
+    assert.same({2, 4}, x:slice(setmetatable({2}, {__index = {[3] = 2}})):totable())
+    assert.same({5, 3, 1}, x:slice{[3] = -2.0}:totable())
+    for _, range in ipairs{{1, 2, step = 2}, {1, 2, 1, 1}, {[0] = 1}, {"1"}, {1.5}, {1, 2, 1 << 62}} do
+      raises(function() x:slice(range) end)
+    end
+  end)
+
+  it("and operators raise or finish when a finalizer releases their operand", function()
+    for _, use in ipairs{
+      function(x) return x:slice{1, 1} end,
+      function(x) return x[1] end,
+      function(x) return x + x end,
+    } do
+      local whole = array.new("float", {{1, 2}})
+      for _ = 1, 20 do
+        local x = whole:slice()
+        setmetatable({}, {__gc = function() x:release() end})
+        local ok, result
+        repeat ok, result = pcall(use, x) until not ok
+        assert.matches("released", result)
+      end
+    end
+  end)
+
+  it("and operators on floats make no protected call", function()
+    local x, calls = array.new("float", {{1, 2}, {3, 4}}), 0
+    local sethook, _ = debug.sethook, x + x
+    collectgarbage "stop"
+    sethook(function() calls = calls + 1 end, "c")
+    local y = (2 * x[1] - x:slice(2, {1, -1})):abs()
+    sethook()
+    collectgarbage "restart"
+    assert.equal(8, calls) -- five functions, two lookups of methods, and sethook
+    assert.same({1, 0}, y:totable())
+  end)
+
   it("show both sides of a mistake", function()
     local x = array.zeros("int", {5, 3})
     raises(function() x:slice(true, {2, 7}) end, 7, "axis 2", 3)

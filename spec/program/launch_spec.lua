@@ -134,3 +134,75 @@ describe("a bound launch", function()
     assert.same({{1, 2}}, out:read())
   end)
 end)
+
+describe("the events of launches, with NVIDIA's promises", function()
+  local function output(source)
+    support.layer()
+    support.needs "speed"
+    return support.output([[
+      local cl, layer = require "opencl", require "spec.layer"
+      local foreign = require "spec.foreign"
+      layer.quirks "failures_spread starts_unflushed"
+      local kernels, buffer = cl.program_file "spec/support/common.cl".kernels, cl.buffer("int", 1)
+      local function launch(options) return kernels.add:enqueue(options or 1, buffer, 1, 1) end
+      -- Gives two events that share a fence, which they do once the kernel is known to be short.
+      local function joint()
+        while true do
+          for _ = 1, 50 do launch() end
+          collectgarbage "stop"
+          local before = layer.live().event
+          local first, second = launch(), launch()
+          collectgarbage "restart"
+          if layer.live().event == before then return first, second end
+          cl.finish()
+        end
+      end
+      ]] .. source, {timeout = 30})
+  end
+
+  it("take no driver event while they are dropped, and still work", function()
+    assert.equal("ndrange_kernel\tcomplete\ttrue\ttrue\ttrue\t1", output [[
+      local first, second = joint()
+      local answers = {first.command_type, first:wait().status, second.done}
+      first, second = joint()
+      answers[4] = cl.adopt("event", first.handle) == first
+      first = joint()
+      cl.finish()
+      answers[5] = type(first.handle) == "userdata"
+      joint():on_complete(function() end):wait()
+      answers[6] = cl.dispatch()
+      print(table.unpack(answers))]])
+  end)
+
+  it("never wait for a later command that may be long", function()
+    assert.equal("complete\tcomplete", output [[
+      local event, gate = joint(), cl.user_event()
+      launch{1, after = gate}
+      local status = event:wait().status
+      gate:complete()
+      local raw = foreign.user_event(cl.current_context().handle)
+      event = joint()
+      launch{1, after = cl.adopt("event", raw)}
+      print(status, event:wait().status)
+      foreign.complete(raw)
+      foreign.release("event", raw)
+      joint()
+      local markers = layer.calls "clEnqueueMarker"
+      kernels.slow_store(1, buffer, 1, 0)
+      assert(layer.calls "clEnqueueMarker" == markers + 1)]])
+  end)
+
+  it("are asked about a few at a time, and neither retained nor flushed", function()
+    assert.equal("true\t0\t0", output [[
+      local gate, host = cl.user_event(), cl.host("int", 1)
+      buffer:fill(0, {after = gate})
+      for _ = 1, 200 do buffer:enqueue_fill(1) end
+      gate:complete()
+      local asked = layer.calls "clGetEventInfo"
+      cl.finish()
+      asked = layer.calls "clGetEventInfo" - asked
+      local flushed = layer.calls "clFlush"
+      buffer:enqueue_read(host)
+      print(asked < 10, layer.calls "clFlush" - flushed, layer.calls "clRetainEvent")]])
+  end)
+end)

@@ -44,6 +44,42 @@ describe("a callback", function()
     assert.equal(2, count)
   end)
 
+  it("costs nothing while it waits for a gate or for its turn, and keeps its order", function()
+    support.needs "threads"
+    local layer, foreign = support.layer(), require "spec.foreign"
+    local raw = foreign.user_event(cl.current_context().handle)
+    local gates, buffers, order = {cl.user_event(), cl.adopt("event", raw)}, {}, {}
+    for i, gate in ipairs(gates) do
+      local queue = cl.queue()
+      buffers[i] = {cl.buffer("int", 1), {queue = queue}}
+      buffers[i][1]:fill(0, {queue = queue, after = gate})
+    end
+    local before, last = layer.calls "clGetEventInfo", {}
+    for i = 1, 200 do
+      local buffer, options = table.unpack(buffers[i % 2 + 1])
+      last[i % 2 + 1] = buffer:enqueue_fill(i, options):on_complete(function() order[#order + 1] = i end)
+      assert.same({0, i}, {cl.dispatch()})
+    end
+    local calls = layer.calls "clGetEventInfo" - before
+    gates[1]:complete()
+    foreign.complete(raw)
+    foreign.release("event", raw)
+    cl.wait(last)
+    assert.is_true(calls < 2000, calls)
+    assert.same({200, 0}, {cl.dispatch()})
+    assert.same(support.list(200, function(i) return i end), order)
+  end)
+
+  it("hears of a gate that another library opens", function()
+    local closed <close> = cl.user_event()
+    local gate <close>, ran = cl.user_event(), false
+    gate:on_complete(function() ran = true end)
+    assert.same({0, 1}, {cl.dispatch()})
+    require "spec.foreign".complete(gate.handle)
+    cl.dispatch()
+    assert.same({true, false}, {ran, closed.done})
+  end)
+
   it("hears of a failed command", function()
     local layer, buffer, status = support.layer(), cl.buffer("int", 1), nil
     layer.fail_command(1)
