@@ -66,12 +66,7 @@ end)
 describe("reading elements in a loop", function()
   local N = 50000
 
-  local function reads(fn)
-    local layer = support.layer()
-    local before = layer.calls "clEnqueueRead"
-    fn()
-    return layer.calls "clEnqueueRead" - before
-  end
+  local function reads(fn) return commands.count(fn).transfer end
 
   -- Reads element 7 until it takes no command.
   local function warm(x)

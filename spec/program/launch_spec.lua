@@ -95,6 +95,22 @@ describe("a launch", function()
       print(collectgarbage "count" - heap, events() - before < 20, buffer:read()[1])]])
   end)
 
+  it("chooses the plainest groups itself where the driver is slow to", function()
+    support.needs "usual groups"
+    assert.equal("100\t256\t7\ttrue", support.output([[
+      local cl = require "opencl"
+      local size = cl.program [=[
+        kernel void size(global int *x) { if (!get_global_id(0)) *x = get_local_size(0); }
+      ]=].kernels.size
+      local function group(range)
+        local x = cl.buffer("int", 1)
+        size(range, x)
+        return x:read()[1]
+      end
+      print(group(100), group(4096), group{14, group = 7}, 300 % group(300) == 0)]],
+      {env = {LUA_OPENCL_QUIRKS = "chooses_groups_slowly"}}))
+  end)
+
   it("gets a kernel's printf to standard output", function()
     assert.matches("from the device 7", support.output [[
       require "opencl".program 'kernel void say(int n) { printf("from the device %d\\n", n); }'

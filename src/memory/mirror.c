@@ -8,8 +8,9 @@ enum {
      * the block. A few reads of a large block seldom share a page. */
     BYTES_PER_LONE_READ = 16 << 10,
     MOST_LONE_READS = 32,
-    /* Even misses earn a little, so that a stride of a page or more is found out. */
-    MISS_CREDIT = LCL_PAGE_BYTES / 2,
+    /* Then one page is fetched, and after that only runs that credit pays for. Even misses earn a
+     * little, which finds out long strides and random reads. */
+    MISS_CREDIT = LCL_PAGE_BYTES / 4,
     MOST_CREDIT = 4 << 20,
     SHORT_RUN = 64 << 10,
     LONG_RUN = 256 << 10,
@@ -17,11 +18,13 @@ enum {
 
 size_t lcl_mirror_miss(struct lcl_mirror *mirror, uint64_t version, size_t size) {
     if (mirror->version != version) *mirror = (struct lcl_mirror){mirror->slots, version, 0, 0};
-    if (mirror->misses++ <= LCL_MIN(size / BYTES_PER_LONE_READ, MOST_LONE_READS)) return 0;
+    size_t lone_reads = 1 + LCL_MIN(size / BYTES_PER_LONE_READ, MOST_LONE_READS);
+    if (mirror->misses++ < lone_reads) return 0;
+    if (mirror->misses == lone_reads + 1) return LCL_PAGE_BYTES;
     size_t credit = LCL_MIN(mirror->credit + MISS_CREDIT, MOST_CREDIT);
     size_t run = credit >= LONG_RUN ? LONG_RUN : credit >= SHORT_RUN ? SHORT_RUN : 0;
     mirror->credit = credit - run;
-    return LCL_MAX(run, LCL_PAGE_BYTES);
+    return run;
 }
 
 static size_t slot_count(size_t size) {

@@ -35,7 +35,8 @@ static void add_term(struct equation *equation, size_t step, size_t most) {
     while (i < equation->count && equation->terms[i].step > step) i++;
     struct term *term = &equation->terms[i];
     if (i == equation->count || term->step != step) {
-        memmove(term + 1, term, (equation->count++ - i) * sizeof *term);
+        if (i < equation->count) memmove(term + 1, term, (equation->count - i) * sizeof *term);
+        equation->count++;
         *term = (struct term){.step = step};
     }
     term->most += most;
@@ -64,7 +65,8 @@ bool lcl_operands_overlap(const struct lcl_operand *a, const struct lcl_operand 
     extent(b, &b_begin, &b_end);
     if (a_end <= b_begin || b_end <= a_begin) return false;
     /* The search is short for slices of one array. A contrived pair counts as overlapping. */
-    struct equation equation = {.patience = 1L << 22};
+    struct equation equation; /* its terms are too many to clear */
+    equation.count = 0, equation.patience = 1L << 22;
     add_terms(&equation, a);
     add_terms(&equation, b);
     for (size_t i = equation.count; i-- > 1;) {

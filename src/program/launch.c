@@ -236,14 +236,16 @@ static struct lcl_event *submit(lua_State *L, struct launch *launch) {
     }
     use_addressed_memory(L, launch, &command);
     if (has_stale_pointers(launch)) lcl_kernel_renew(L, launch->kernel);
+    size_t chosen;
+    const size_t *group = lcl_group_for(range, launch->route.queue->device, &chosen);
     do {
         lcl_command_prepare(L, &command);
         set_arguments(L, launch);
-    } while (lcl_command_retry(
-        L, &command,
-        LCL_TRY(clEnqueueNDRangeKernel, command.queue, launch->kernel->handle, range->dimensions,
-                range->has_offset ? range->offset : NULL, range->size,
-                range->has_group ? range->group : NULL, LCL_WAIT_ARGUMENTS(&command))));
+    } while (
+        lcl_command_retry(L, &command,
+                          LCL_TRY(clEnqueueNDRangeKernel, command.queue, launch->kernel->handle,
+                                  range->dimensions, range->has_offset ? range->offset : NULL,
+                                  range->size, group, LCL_WAIT_ARGUMENTS(&command))));
     return copy_back(L, launch, command.result);
 }
 

@@ -110,3 +110,12 @@ void lcl_check_group(lua_State *L, const struct lcl_kernel *kernel, const struct
                show(L, device->max_item_sizes, 3));
     }
 }
+
+const size_t *lcl_group_for(const struct lcl_range *range, const struct lcl_device *device,
+                            size_t *chosen) {
+    enum { USUAL_GROUP = 256 };
+    if (range->has_group) return range->group;
+    if (range->dimensions > 1 || !lcl_has_quirk(device, LCL_CHOOSES_GROUPS_SLOWLY)) return NULL;
+    *chosen = LCL_MIN(range->size[0], USUAL_GROUP);
+    return range->size[0] <= USUAL_GROUP || range->size[0] % USUAL_GROUP == 0 ? chosen : NULL;
+}

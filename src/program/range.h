@@ -19,6 +19,10 @@ int lcl_check_work_range(lua_State *L, int index, const struct lcl_kernel *kerne
 void lcl_check_group(lua_State *L, const struct lcl_kernel *kernel, const struct lcl_range *range,
                      const struct lcl_device *device);
 
+/* The group to give the driver, or NULL for its own choice. It may point to `chosen`. */
+const size_t *lcl_group_for(const struct lcl_range *range, const struct lcl_device *device,
+                            size_t *chosen);
+
 static inline bool lcl_range_is_empty(const struct lcl_range *range) {
     return !range->size[0] || !range->size[1] || !range->size[2];
 }

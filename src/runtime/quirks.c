@@ -31,7 +31,8 @@ static const struct driver {
     {"NVIDIA CUDA", "", 0,
      LCL_BREAKS_WITHOUT_PARAMETERS | LCL_CRASHES_ON_GATED_MIGRATION |
          LCL_CRASHES_ON_OVERLAPPING_SUB_BUFFERS | LCL_SHORT_FILLS | LCL_KEEPS_SVM_ARGUMENTS |
-         LCL_FAILURES_SPREAD | LCL_GROUPS_START_IN_ORDER | LCL_TAKES_PTX | LCL_STARTS_UNFLUSHED},
+         LCL_FAILURES_SPREAD | LCL_GROUPS_START_IN_ORDER | LCL_TAKES_PTX | LCL_STARTS_UNFLUSHED |
+         LCL_CHOOSES_GROUPS_SLOWLY},
     {"NVIDIA CUDA", "H100", 0, LCL_WANTS_LARGE_TILES},
 };
 
@@ -59,6 +60,7 @@ const struct lcl_name lcl_quirk_names[] = {
     {"keeps_svm_arguments", LCL_KEEPS_SVM_ARGUMENTS},
     {"fake_times", LCL_FAKE_TIMES},
     {"wrong_gamma_limits", LCL_WRONG_GAMMA_LIMITS},
+    {"chooses_groups_slowly", LCL_CHOOSES_GROUPS_SLOWLY},
     {"failures_spread", LCL_FAILURES_SPREAD},
     {"groups_start_in_order", LCL_GROUPS_START_IN_ORDER},
     {"takes_ptx", LCL_TAKES_PTX},

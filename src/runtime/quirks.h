@@ -48,6 +48,8 @@ enum lcl_quirk {
     LCL_FAKE_TIMES = 1 << 21,
     /* tgamma of a large negative float is infinite, and lgamma of an infinity keeps its sign. */
     LCL_WRONG_GAMMA_LIMITS = 1 << 22,
+    /* Choosing a group is a fifth of the time of a launch. Any kernel runs in groups of 256. */
+    LCL_CHOOSES_GROUPS_SLOWLY = 1 << 27,
 
     /* Not faults, but promises beyond OpenCL's. */
     /* Once a command fails, all later ones do, so few need an event. */

@@ -36,10 +36,17 @@ static struct lcl_node *with_bounds(struct lcl_node *load, const struct lcl_arra
     return load;
 }
 
+/* The value that a waiting write will put in just these elements, or NULL. */
+static struct lcl_node *forward(struct lcl_write *write, const struct lcl_view *view) {
+    if (!write->value || !lcl_same_view(&write->target, view)) return NULL;
+    write->forwarded = true;
+    return write->value;
+}
+
 struct lcl_node *lcl_try_array_node(struct lcl_array *array) {
     struct lcl_array *base = array->base;
     base->used = lcl_arrays(base)->clock;
-    if (array->part || base->write || (base->exposed && lcl_alias_is_waiting(base))) return NULL;
+    if (array->part || (base->exposed && lcl_alias_is_waiting(base))) return NULL;
     if (base->node)
         return !base->node->unclaimed &&
                        lcl_picks_all(base->node, &array->view.shape, &array->view.layout)
@@ -47,7 +54,9 @@ struct lcl_node *lcl_try_array_node(struct lcl_array *array) {
                    : NULL;
     struct lcl_view view = array->view;
     view.block = base->memory->block;
-    return view.block ? with_bounds(lcl_try_load(&view), base) : NULL;
+    if (!view.block) return NULL;
+    return base->write ? lcl_ref(forward(base->write, &view))
+                       : with_bounds(lcl_try_load(&view), base);
 }
 
 struct lcl_node *lcl_array_node(lua_State *L, struct lcl_array *array) {
@@ -59,10 +68,7 @@ struct lcl_node *lcl_array_node(lua_State *L, struct lcl_array *array) {
     if (base->node) return lcl_reindex(L, base->node, &array->view.shape, &array->view.layout);
     struct lcl_view view = array->view;
     view.block = stored_block(L, array);
-    if (base->write && lcl_same_view(&base->write->target, &view)) {
-        base->write->forwarded = true;
-        return lcl_pin(L, base->write->value);
-    }
+    if (base->write && forward(base->write, &view)) return lcl_pin(L, base->write->value);
     if (base->write && lcl_views_overlap(&base->write->target, &view))
         view = lcl_array_view(L, array, lcl_array_queue(L, array));
     return with_bounds(lcl_load(L, &view), base);

@@ -3,6 +3,7 @@
 #include "base/arguments.h"
 #include "base/scratch.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 const char *lcl_show_shape(lua_State *L, const struct lcl_shape *shape) {
@@ -153,7 +154,24 @@ struct lcl_operand lcl_view_operand(const struct lcl_view *view) {
     return operand;
 }
 
+/* Whether `b` is `a` moved by less than its length along each axis, as a stencil's views are. It
+ * may miss some that are. */
+static bool is_shifted(const struct lcl_view *a, const struct lcl_view *b) {
+    if (a->type != b->type || !lcl_same_shape(&a->shape, &b->shape)) return false;
+    ptrdiff_t shift = b->layout.offset - a->layout.offset;
+    for (unsigned i = 0; i < a->shape.rank; i++) {
+        ptrdiff_t stride = a->layout.stride[i];
+        if (stride != b->layout.stride[i] || stride <= 0) return false;
+        ptrdiff_t steps = (shift + (shift < 0 ? -stride : stride) / 2) / stride;
+        if ((size_t)labs(steps) >= a->shape.length[i]) return false;
+        shift -= steps * stride;
+    }
+    return shift == 0;
+}
+
 bool lcl_views_overlap(const struct lcl_view *a, const struct lcl_view *b) {
+    if (a->block != b->block) return false;
+    if (is_shifted(a, b)) return true;
     struct lcl_operand first = lcl_view_operand(a), second = lcl_view_operand(b);
     return lcl_operands_overlap(&first, &second);
 }
