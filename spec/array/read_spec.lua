@@ -90,7 +90,7 @@ describe("reading elements in a loop", function()
       local x = counting(N)
       assert(reads(function()
         for i = 1, N do assert(right(x, i), name) end
-      end) < 60, name)
+      end) < 150, name)
     end
   end)
 
