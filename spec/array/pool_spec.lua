@@ -15,6 +15,17 @@ describe("the memory pool", function()
     assert.is_true(layer.calls "clCreateBuffer" - before <= 4)
   end)
 
+  it("makes small arrays that are kept with no command, where the host shares the memory", function()
+    if not cl.current_device().host_unified_memory then pending "the device has its own memory" end
+    local layer, kept = support.layer(), {}
+    cl.trim_memory()
+    local commands, bytes = layer.calls "clEnqueue", layer.bytes()
+    for i = 1, 100 do kept[i] = array.new("int", {i, 2, 3}) end
+    assert.equal(commands, layer.calls "clEnqueue")
+    assert.is_true(layer.bytes() - bytes <= 100 * 128)
+    for i = 1, 100 do assert.same({i, 2, 3}, kept[i]:totable()) end
+  end)
+
   it("keeps the heap flat in a loop that drops nothing but expressions", function()
     local output = support.output [[
       local x = require "opencl.array".new("float", {1, 2, 3})

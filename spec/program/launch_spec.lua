@@ -187,6 +187,12 @@ describe("the events of launches, with NVIDIA's promises", function()
       answers[5] = type(first.handle) == "userdata"
       joint():on_complete(function() end):wait()
       answers[6] = cl.dispatch()
+      local host = cl.host("int", 1)
+      repeat
+        for _ = 1, 50 do buffer:enqueue_read(host) end
+        first, second = buffer:enqueue_read(host), buffer:enqueue_read(host)
+      until first.handle == second.handle
+      assert(first.command_type == "read_buffer" and host[1] == buffer:read()[1])
       print(table.unpack(answers))]])
   end)
 

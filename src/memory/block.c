@@ -2,8 +2,10 @@
 
 #include "base/call.h"
 #include "base/collector.h"
-
+#include "base/scratch.h"
 #include "runtime/release.h"
+
+#include <string.h>
 
 static void destroy(void *self) {
     struct lcl_block *block = self;
@@ -58,8 +60,18 @@ struct lcl_block *lcl_device_block(lua_State *L, struct lcl_context *context, si
     return counted(block);
 }
 
+static void obtain_with(lua_State *L, struct lcl_block *block, const void **contents) {
+    struct lcl_storage *storage = &block->storage;
+    void *padded = memcpy(lcl_scratch(L, storage->capacity, 1), *contents, block->size);
+    LCL_OBTAIN(L, storage, clCreateBuffer, block->context->handle,
+               CL_MEM_READ_WRITE | CL_MEM_COPY_HOST_PTR, storage->capacity, padded);
+    block->written = ++block->object.state->serial;
+    *contents = NULL;
+}
+
 static struct lcl_block *from_pool(lua_State *L, struct lcl_context *context, size_t size,
-                                   enum lcl_supply supply, const struct lcl_queue *queue) {
+                                   enum lcl_supply supply, const struct lcl_queue *queue,
+                                   const void **contents) {
     struct lcl_block *block = new_block(L, context, size, supply);
     struct lcl_storage *storage = &block->storage;
     struct lcl_pool *pool = lcl_pool_of(L, context);
@@ -69,7 +81,10 @@ static struct lcl_block *from_pool(lua_State *L, struct lcl_context *context, si
         lcl_poll_queues(state); /* finished commands give back what they held */
         if (!lcl_pool_take(pool, storage, queue)) {
             lcl_pool_make_room(state, size);
-            lcl_storage_obtain(L, storage, context);
+            if (contents && *contents)
+                obtain_with(L, block, contents);
+            else
+                lcl_storage_obtain(L, storage, context);
         }
     }
     lcl_count_temporary(state, size, queue && !queue->device->shares_host_memory);
@@ -78,13 +93,21 @@ static struct lcl_block *from_pool(lua_State *L, struct lcl_context *context, si
 }
 
 struct lcl_block *lcl_pooled_block(lua_State *L, struct lcl_queue *queue, size_t size) {
-    return from_pool(L, queue->context, size, LCL_DRIVER, queue);
+    return from_pool(L, queue->context, size, LCL_DRIVER, queue, NULL);
+}
+
+/* On a CPU, a command costs a small array more time and memory than all the rest of it. */
+struct lcl_block *lcl_pooled_block_with(lua_State *L, struct lcl_queue *queue, size_t size,
+                                        const void **contents) {
+    bool gains =
+        size < 16 * LCL_KIB && queue->device->shares_host_memory && !queue->object.state->recorder;
+    return from_pool(L, queue->context, size, LCL_DRIVER, queue, gains ? contents : NULL);
 }
 
 struct lcl_block *lcl_host_block(lua_State *L, struct lcl_context *context, size_t size) {
     bool pins = context && !lcl_first_device(context)->shares_host_memory;
     if (context && (pins || size >= LCL_PINNED_FROM) && size <= context->max_allocation)
-        return from_pool(L, context, size, pins ? LCL_PINNED : LCL_HEAP, NULL);
+        return from_pool(L, context, size, pins ? LCL_PINNED : LCL_HEAP, NULL, NULL);
     struct lcl_block *block = new_block(L, NULL, size, LCL_HEAP);
     lcl_pool_make_room(lcl_state(L), size);
     lcl_storage_obtain(L, &block->storage, NULL);

@@ -77,6 +77,10 @@ struct lcl_block *lcl_device_block(lua_State *L, struct lcl_context *context, si
 /* Device memory from the pool, to be written first on `queue`. */
 struct lcl_block *lcl_pooled_block(lua_State *L, struct lcl_queue *queue, size_t size);
 
+/* The same for these contents. If it is made with them, that pointer becomes NULL. */
+struct lcl_block *lcl_pooled_block_with(lua_State *L, struct lcl_queue *queue, size_t size,
+                                        const void **contents);
+
 /* Host memory, page-locked if transfers to `context` gain by it. `context` may be NULL. */
 struct lcl_block *lcl_host_block(lua_State *L, struct lcl_context *context, size_t size);
 

@@ -16,8 +16,7 @@ enum {
     LONG_RUN = 256 << 10,
 };
 
-size_t lcl_mirror_miss(struct lcl_mirror *mirror, uint64_t version, size_t size) {
-    if (mirror->version != version) *mirror = (struct lcl_mirror){mirror->slots, version, 0, 0};
+static size_t run_for_miss(struct lcl_mirror *mirror, size_t size) {
     size_t lone_reads = 1 + LCL_MIN(size / BYTES_PER_LONE_READ, MOST_LONE_READS);
     if (mirror->misses++ < lone_reads) return 0;
     if (mirror->misses == lone_reads + 1) return LCL_PAGE_BYTES;
@@ -25,6 +24,18 @@ size_t lcl_mirror_miss(struct lcl_mirror *mirror, uint64_t version, size_t size)
     size_t run = credit >= LONG_RUN ? LONG_RUN : credit >= SHORT_RUN ? SHORT_RUN : 0;
     mirror->credit = credit - run;
     return run;
+}
+
+bool lcl_mirror_miss(struct lcl_mirror *mirror, uint64_t version, size_t size, size_t offset,
+                     size_t *begin, size_t *end) {
+    if (mirror->version != version)
+        *mirror = (struct lcl_mirror){mirror->slots, .version = version};
+    size_t run = run_for_miss(mirror, size);
+    *begin = offset - offset % LCL_PAGE_BYTES;
+    if (run && offset < mirror->last_miss) *begin -= LCL_MIN(*begin, run - LCL_PAGE_BYTES);
+    *end = LCL_MIN(*begin + run, size);
+    mirror->last_miss = offset;
+    return run > 0;
 }
 
 static size_t slot_count(size_t size) {

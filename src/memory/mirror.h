@@ -19,8 +19,8 @@ struct lcl_page {
 /* Of one block. All zeros when empty. */
 struct lcl_mirror {
     struct lcl_page **slots; /* by page number, modulo LCL_MOST_PAGES */
-    uint64_t version;        /* for which the next two count */
-    size_t misses, credit;
+    uint64_t version;        /* for which the rest count */
+    size_t misses, last_miss, credit;
 };
 
 /* What a read that needs no wait adds to the credit, in bytes that may be fetched ahead. Moving
@@ -37,9 +37,10 @@ static inline const char *lcl_mirror_find(struct lcl_mirror *mirror, uint64_t ve
     return page->bytes + offset % LCL_PAGE_BYTES;
 }
 
-/* Counts a read that found nothing, in a block of `size` bytes. Returns how many bytes are worth
- * fetching with it, which is a power of two of whole pages, or 0. */
-size_t lcl_mirror_miss(struct lcl_mirror *mirror, uint64_t version, size_t size);
+/* Counts a read at `offset` that found nothing, in a block of `size` bytes. Returns whether it is
+ * worth fetching whole pages, which then run on in the direction that the reads are going. */
+bool lcl_mirror_miss(struct lcl_mirror *mirror, uint64_t version, size_t size, size_t offset,
+                     size_t *begin, size_t *end);
 
 /* Keeps the bytes from `begin`, which starts a page, to `end`, as far as memory allows. */
 void lcl_mirror_store(struct lcl_state *state, struct lcl_mirror *mirror, uint64_t version,

@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-enum { SMALLEST = 512, STEPS = 8, BINS = 64 * STEPS };
+enum { SMALLEST = 128, SMALL = 512, STEPS = 8, BINS = 64 * STEPS };
 
 struct lcl_pool {
     struct lcl_object object;
@@ -23,7 +23,7 @@ static unsigned magnitude(size_t size) {
 }
 
 size_t lcl_pool_capacity(size_t size) {
-    if (size <= SMALLEST) return SMALLEST;
+    if (size <= SMALL) return size <= SMALLEST ? SMALLEST : (size_t)2 << magnitude(size - 1);
     return lcl_round_up(size, ((size_t)1 << magnitude(size)) / STEPS);
 }
 

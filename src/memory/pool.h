@@ -8,7 +8,8 @@ struct lcl_pool;
 
 struct lcl_pool *lcl_pool_of(lua_State *L, struct lcl_context *context);
 
-/* Sizes are pooled in classes, each at most an eighth larger than what was asked for. */
+/* Sizes are pooled in classes. From 512 bytes, each is at most an eighth larger than what was asked
+ * for. */
 size_t lcl_pool_capacity(size_t size);
 
 /* Fills `storage`, whose supply and capacity are set, from the pool if it can. Device storage must

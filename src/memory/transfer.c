@@ -40,6 +40,9 @@ static void submit_linear(lua_State *L, struct lcl_command *command, const struc
     /* Into page-locked memory, waiting for the event is faster than a blocking call. */
     cl_bool blocking = lcl_route_blocks(command->route) && to->block->storage.supply != LCL_PINNED;
     size_t size = command->bytes;
+    command->type = to->pointer     ? CL_COMMAND_READ_BUFFER
+                    : from->pointer ? CL_COMMAND_WRITE_BUFFER
+                                    : CL_COMMAND_COPY_BUFFER;
     if (to->pointer)
         LCL_SUBMIT(L, command, clEnqueueReadBuffer, from->handle, blocking, from->begin, size,
                    to->pointer);
@@ -195,10 +198,11 @@ const void *lcl_peek(lua_State *L, struct lcl_queue *queue, struct lcl_block *fr
     const struct lcl_route route = {.queue = queue};
     const struct lcl_usage *usage = &from->storage.usage;
     uint64_t version = usage->writes;
-    size_t run = lcl_may_mirror(from) ? lcl_mirror_miss(&from->mirror, version, from->size) : 0;
-    size_t begin = offset & -run, end = LCL_MIN(begin + run, from->size);
+    size_t begin, end;
     /* The element's neighbours must not make the read wait longer, or fail. */
-    if (!run || lcl_usage_in_doubt(usage, begin, end))
+    if (!lcl_may_mirror(from) ||
+        !lcl_mirror_miss(&from->mirror, version, from->size, offset, &begin, &end) ||
+        lcl_usage_in_doubt(usage, begin, end))
         return lcl_download(L, &route, from, offset, size);
     bytes = lcl_download(L, &route, from, begin, end - begin);
     lcl_mirror_store(from->object.state, &from->mirror, version, from->size, begin, end, bytes);

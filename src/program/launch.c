@@ -223,6 +223,7 @@ static struct lcl_event *submit(lua_State *L, struct launch *launch) {
     struct lcl_command command;
     lcl_command_begin(&command, &launch->route, launch->kernel->signature->name);
     command.is_kernel = true;
+    command.type = CL_COMMAND_NDRANGE_KERNEL;
     command.code = launch->kernel->id;
     command.items = range->size[0] * range->size[1] * range->size[2];
     if (lcl_has_closed_gates(lcl_state(L))) lcl_command_hold(L, &command, launch->kernel);

@@ -146,7 +146,7 @@ static bool is_brief(const struct lcl_command *command) {
 /* A driver event adds half to the cost of a launch, so a loop that drops its events gets none. */
 static bool may_share_fence(const struct lcl_command *command) {
     const struct lcl_queue *queue = command->route->queue;
-    return command->is_kernel && queue->unused_events >= MOST_UNUSED_EVENTS && !queue->shared &&
+    return command->type && queue->unused_events >= MOST_UNUSED_EVENTS && !queue->shared &&
            !queue->profiling && is_brief(command);
 }
 
@@ -180,6 +180,7 @@ static void reserve_records(lua_State *L, struct lcl_command *command) {
     lcl_list_reserve(L, &command->fence->holds, holds);
     if (!command->route->wants_event) return;
     command->result = lcl_event_new(L, command->fence, queue);
+    command->result->type = command->type;
     queue->unused_events++;
 }
 

@@ -54,6 +54,7 @@ struct lcl_command {
     size_t bytes;     /* moved, by a transfer */
     bool is_kernel;
     double started;
+    cl_command_type type; /* if it is set, the result may do without a driver event */
     bool retried, follows_foreign;
     uint64_t code; /* of a kernel, with its work-items: they tell how long it will take */
     size_t items;

@@ -54,7 +54,7 @@ static struct lcl_status query(lua_State *L, void *self, cl_uint name, size_t si
     const struct lcl_event *event = working(self);
     if (!event->fence->is_joint || name != CL_EVENT_COMMAND_TYPE)
         return LCL_TRY(clGetEventInfo, event->fence->event, name, size, value, actual_size);
-    *(cl_command_type *)value = CL_COMMAND_NDRANGE_KERNEL;
+    *(cl_command_type *)value = event->type;
     *actual_size = sizeof(cl_command_type);
     return (struct lcl_status){CL_SUCCESS, NULL};
 }

@@ -13,6 +13,7 @@ struct lcl_event {
      * which gives the type and the times. */
     struct lcl_event *main;
     struct lcl_signal *signal; /* see notify.c */
+    cl_command_type type;      /* needed only where the fence is joint */
     bool is_gate, profiled, exposed;
 };
 

@@ -4,7 +4,7 @@
  * Where failures spread, commands on an in-order queue need no driver event each: they share the
  * queue's *open* fence, which has none. It is *sealed* with a marker when something needs to wait
  * for it, or takes the event of the next command that has one. While a program leaves its events
- * unused, those of short launches stand for the open fence too. */
+ * unused, those of short launches and copies stand for the open fence too. */
 #ifndef LCL_RUNTIME_FENCE_H
 #define LCL_RUNTIME_FENCE_H
 
@@ -17,7 +17,7 @@ struct lcl_fence {
     struct lcl_queue *queue;           /* NULL once done, and for gates and adopted events */
     const struct lcl_context *context; /* only ever compared */
     bool done;
-    bool is_joint; /* it is the event of launches that have none in the driver */
+    bool is_joint; /* it is the event of commands that have none in the driver */
     size_t lent;   /* the event objects that stand for it, and have `event` for their handle */
     uint64_t run;  /* shared by neighbours on a queue that each follow the one before */
     cl_int failure;

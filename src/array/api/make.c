@@ -4,6 +4,7 @@
 #include "array/graph/bounds.h"
 #include "base/arguments.h"
 #include "base/call.h"
+#include "base/collector.h"
 #include "base/scratch.h"
 #include "memory/host.h"
 #include "runtime/scope.h"
@@ -58,16 +59,24 @@ struct lcl_view lcl_upload_data(lua_State *L, int index, struct lcl_queue *queue
         data = lcl_check_data(L, index, lcl_stored_type(type), queue->context);
     struct lcl_shape shape =
         data.block ? lcl_line(data.size / lcl_dtype_size(type)) : nested_shape(L, index);
-    struct lcl_view view = lcl_new_view(L, queue, type, &shape);
+    struct lcl_view view = lcl_packed_view(NULL, type, &shape);
+    size_t bytes = lcl_view_bytes(&view);
+    lcl_pace_collector(L, bytes);
+    /* A table may claim any length, so what is too large is refused before it is read. */
+    if (data.block || bytes > queue->context->max_allocation)
+        view.block = lcl_pooled_block(L, queue, bytes);
     if (!data.block) {
-        data.block = lcl_staging_block(L, queue->context, lcl_view_bytes(&view));
+        data.block = lcl_staging_block(L, queue->context, bytes);
         lua_pushvalue(L, index);
         pack_nested(L, &view, 0, data.block->storage.pointer, &(struct lcl_path){.name = "data"});
         lua_pop(L, 1);
         *bounds = lcl_bounds_of_elements(type, data.block->storage.pointer, lcl_size_of(&shape));
+        const void *contents = data.block->storage.pointer;
+        view.block = lcl_pooled_block_with(L, queue, bytes, &contents);
+        if (!contents) return view;
     }
     lcl_transfer(L, &(struct lcl_route){.queue = queue}, (struct lcl_place){.block = view.block},
-                 data, lcl_byte_region(lcl_view_bytes(&view)));
+                 data, lcl_byte_region(bytes));
     lcl_data_queued(L, index, &data);
     return view;
 }
