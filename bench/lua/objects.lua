@@ -35,6 +35,45 @@ function workloads.host_set_lane(job)
   return function() vectors[2][1] = 7.0 end, host
 end
 
+function workloads.array_index(job)
+  local x, n = job.array(1), job.n
+  return function(turn) return x[turn % n + 1] end, false
+end
+
+function workloads.array_get(job)
+  local x, width, height = job.matrix(1), job.width, job.n // job.width
+  return function(turn) return x:get(turn % height + 1, turn // height % width + 1) end, false
+end
+
+function workloads.array_row_index(job)
+  local x, width, height = job.matrix(1), job.width, job.n // job.width
+  return function(turn) return x[turn // width % height + 1][turn % width + 1] end, false
+end
+
+function workloads.array_slice(job)
+  local x = job.matrix(1)
+  return function() x:slice({2, -2}, {2, -2}) end
+end
+
+function workloads.array_operator(job)
+  local x, y = job.array(1), job.array(2)
+  return function() return x + y end, false
+end
+
+function workloads.keep_array()
+  local array, kept = require "opencl.array", {}
+  return function(turn) kept[#kept + 1] = array.new("float", {turn, 2, 3}) end
+end
+
+function workloads.dispatch()
+  local event = cl.marker()
+  local function callback() end
+  return function()
+    event:on_complete(callback)
+    cl.dispatch()
+  end
+end
+
 function workloads.with(job)
   local queue = job.queue()
   return function() cl.with(queue, cl.current_queue) end
