@@ -15,7 +15,7 @@ describe("the memory pool", function()
     assert.is_true(layer.calls "clCreateBuffer" - before <= 4)
   end)
 
-  it("makes small arrays that are kept with no command, where the host shares the memory", function()
+  it("makes new small arrays with no command, where the host shares the memory", function()
     if not cl.current_device().host_unified_memory then pending "the device has its own memory" end
     local layer, kept = support.layer(), {}
     cl.trim_memory()

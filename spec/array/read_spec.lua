@@ -81,7 +81,9 @@ describe("reading elements in a loop", function()
       sequential = function(x, i) return x[i] == i end,
       backwards = function(x, i) return x:slice{-1, 1, -1}[i] == N + 1 - i end,
       random = function(x) local i = random(N) return x[-i] == N + 1 - i end,
-      rows = function(x, i) return x:reshape{-1, 100}[(i - 1) // 100 + 1][(i - 1) % 100 + 1] == i end,
+      rows = function(x, i)
+        return x:reshape{-1, 100}[(i - 1) // 100 + 1][(i - 1) % 100 + 1] == i
+      end,
       columns = function(x, i)
         local row, column = (i - 1) % 25, (i - 1) // 25
         return x:reshape{25, -1}:get(row + 1, column + 1) == row * 2000 + column + 1
@@ -152,10 +154,10 @@ describe("reading elements in a loop", function()
     ["an element"] = function(x) x[7] = 8 end,
     ["all of it"] = function(x) x:assign(x + 1) end,
     ["a view"] = function(x) x:slice{2, -2}:assign(x:slice{2, -2} + 1) end,
-    ["a view that reads its neighbours"] = function(x) x:slice{1, -2}:assign(x:slice{2, -1} * 1) end,
+    ["a shifted view"] = function(x) x:slice{1, -2}:assign(x:slice{2, -1} * 1) end,
     ["put"] = function(x) x:put(array.new("int", {7}), 8) end,
     ["a kernel"] = function(x) support.common().add(1, x, 10, 1) end,
-    ["a kernel on a strided view"] = function(x) support.common().add(1, x:slice{1, 9, 2}, 5, 1) end,
+    ["a strided kernel"] = function(x) support.common().add(1, x:slice{1, 9, 2}, 5, 1) end,
     ["its buffer"] = function(x) x.buffer:sub(7, 7):write{8} end,
     ["another array of its buffer"] = function(x)
       local other = array.wrap(x.buffer)
@@ -196,7 +198,9 @@ describe("reading elements in a loop", function()
   end)
 
   it("reports a failed write, and still reads the elements beside it", function()
-    if cl.current_device().quirks.failures_spread then pending "the layer's failures do not spread" end
+    if cl.current_device().quirks.failures_spread then
+      pending "the layer's failures do not spread"
+    end
     local x, queue = warm(counting(10)), cl.queue()
     support.layer().fail_command(1)
     x.buffer:sub(7, 7):fill(8, {queue = queue})

@@ -76,7 +76,8 @@ describe("views", function()
     local x = array.new("int", {1, 2, 3, 4, 5})
     assert.same({2, 4}, x:slice(setmetatable({2}, {__index = {[3] = 2}})):totable())
     assert.same({5, 3, 1}, x:slice{[3] = -2.0}:totable())
-    for _, range in ipairs{{1, 2, step = 2}, {1, 2, 1, 1}, {[0] = 1}, {"1"}, {1.5}, {1, 2, 1 << 62}} do
+    local wrong = {{1, 2, step = 2}, {1, 2, 1, 1}, {[0] = 1}, {"1"}, {1.5}, {1, 2, 1 << 62}}
+    for _, range in ipairs(wrong) do
       raises(function() x:slice(range) end)
     end
   end)

@@ -57,7 +57,8 @@ describe("a callback", function()
     local before, last = layer.calls "clGetEventInfo", {}
     for i = 1, 200 do
       local buffer, options = table.unpack(buffers[i % 2 + 1])
-      last[i % 2 + 1] = buffer:enqueue_fill(i, options):on_complete(function() order[#order + 1] = i end)
+      last[i % 2 + 1] = buffer:enqueue_fill(i, options)
+      last[i % 2 + 1]:on_complete(function() order[#order + 1] = i end)
       assert.same({0, i}, {cl.dispatch()})
     end
     local calls = layer.calls "clGetEventInfo" - before
