@@ -154,22 +154,23 @@ end)
 describe("the events of launches, with NVIDIA's promises", function()
   local function output(source)
     support.layer()
-    support.needs "speed"
+    if cl.current_device().platform.name ~= "Portable Computing Language" then
+      pending "PoCL stands in for NVIDIA"
+    end
     return support.output([[
       local cl, layer = require "opencl", require "spec.layer"
       local foreign = require "spec.foreign"
       layer.quirks "failures_spread starts_unflushed"
       local kernels, buffer = cl.program_file "spec/support/common.cl".kernels, cl.buffer("int", 1)
       local function launch(options) return kernels.add:enqueue(options or 1, buffer, 1, 1) end
+      local function events() return layer.live().event + layer.calls "clReleaseEvent" end
       -- Gives two events that share a fence, which they do once the kernel is known to be short.
       local function joint()
         while true do
           for _ = 1, 50 do launch() end
-          collectgarbage "stop"
-          local before = layer.live().event
+          local before = events()
           local first, second = launch(), launch()
-          collectgarbage "restart"
-          if layer.live().event == before then return first, second end
+          if events() == before then return first, second end
           cl.finish()
         end
       end
