@@ -154,8 +154,10 @@ end)
 describe("the events of launches, with NVIDIA's promises", function()
   local function output(source)
     support.layer()
-    if cl.current_device().platform.name ~= "Portable Computing Language" then
-      pending "PoCL stands in for NVIDIA"
+    local device = cl.current_device()
+    local is_remote = (device.name .. device.version):find "remote"
+    if device.platform.name ~= "Portable Computing Language" or is_remote then
+      pending "a local PoCL device stands in for NVIDIA"
     end
     return support.output([[
       local cl, layer = require "opencl", require "spec.layer"
