@@ -1,6 +1,7 @@
 /* Writing into arrays, and evaluating them. */
 #include "array/api/base.h"
 
+#include "array/schedule/growth.h"
 #include "base/arguments.h"
 #include "base/call.h"
 #include "base/metatable.h"
@@ -17,7 +18,11 @@ static bool may_wait(const struct lcl_array *base, const struct lcl_queue *queue
 
 static void start_waiting(lua_State *L, struct lcl_array *base, struct lcl_queue *queue) {
     struct lcl_arrays *arrays = lcl_arrays(base);
-    lcl_list_add(L, &arrays->waiting, base);
+    if (arrays->waiting.count == 0) arrays->rounds = 1;
+    if (!base->waiting)
+        lcl_list_add(L, &arrays->waiting, base);
+    else if (base == arrays->waiting.items[0])
+        arrays->rounds++;
     LCL_SET(arrays->queue, queue);
     base->waiting = arrays->deferral.has_writes = true;
 }
@@ -28,6 +33,23 @@ static bool is_whole_base(const struct lcl_array *base, const struct lcl_view *v
            lcl_size_of(&view->shape) > 0;
 }
 
+/* Rounds that update large arrays element by element share a kernel, and so one pass over memory.
+ * They end where a round begins, which is at the first base again. */
+static bool may_go_on(lua_State *L, const struct lcl_array *base, const struct lcl_queue *queue,
+                      struct lcl_node *node) {
+    enum { MOST_ROUNDS = 8 };
+    const struct lcl_arrays *arrays = lcl_arrays(base);
+    if (!base->waiting || !base->node || arrays->queue != queue ||
+        lcl_node_size(node) < lcl_tuning(L, queue).small)
+        return false;
+    if (base != arrays->waiting.items[0]) return arrays->rounds > 1;
+    for (size_t i = 0; i < arrays->waiting.count; i++) {
+        const struct lcl_array *other = arrays->waiting.items[i];
+        if (!other->node || !lcl_is_short_formula(other->node)) return false;
+    }
+    return arrays->rounds < MOST_ROUNDS && lcl_is_short_formula(node);
+}
+
 /* `part` is all or some of `array`. */
 static int write_value(lua_State *L, struct lcl_array *array, struct lcl_view part, int index) {
     struct lcl_array *base = array->base;
@@ -35,7 +57,8 @@ static int write_value(lua_State *L, struct lcl_array *array, struct lcl_view pa
     struct lcl_node *node = lcl_check_value(L, index, "value", array->context, array->view.type);
     bool computes = node->input_count > 0;
     node = lcl_expand(L, node, &part.shape);
-    while (!may_wait(base, queue)) lcl_queue_waiting(L);
+    bool goes_on = is_whole_base(base, &part) && may_go_on(L, base, queue, node);
+    while (!goes_on && !may_wait(base, queue)) lcl_queue_waiting(L);
     lcl_list_reserve(L, &lcl_arrays(base)->waiting, LCL_MAX_TASKS);
     if (is_whole_base(base, &part) &&
         (computes || base->node || base->write)) { /* its old value is not needed */

@@ -9,7 +9,8 @@ struct lcl_arrays {
     struct lcl_deferral deferral;
     struct lcl_list waiting; /* the bases that have been assigned to, for `queue` */
     struct lcl_queue *queue;
-    uint64_t clock; /* bytes of results so far */
+    unsigned rounds; /* of a loop, that those assignments hold */
+    uint64_t clock;  /* bytes of results so far */
     uint64_t next_review, review_period;
 };
 

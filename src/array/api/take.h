@@ -8,6 +8,9 @@
 struct lcl_node *lcl_check_indices(lua_State *L, const struct lcl_array *array,
                                    struct lcl_shape *picked);
 
+/* In in_range.c. */
+bool lcl_are_known_good(const struct lcl_node *indices, size_t rows);
+
 /* Raises unless every index names one of `rows`. Unless their bounds are known, that takes a wait.
  */
 void lcl_check_in_range(lua_State *L, struct lcl_queue *queue, struct lcl_node *indices,

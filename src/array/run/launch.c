@@ -178,15 +178,28 @@ static void use_whole(lua_State *L, struct lcl_command *command, struct lcl_bloc
     lcl_use(L, command, block, 0, block->size, mode);
 }
 
+/* A stencil's reads overlap, and are one use. */
 static void use_step(lua_State *L, struct lcl_command *command, const struct lcl_step *step) {
+    struct {
+        size_t begin, end;
+    } reads[LCL_MAX_BUFFERS];
+    memset(reads, 0, step->count.buffers * sizeof *reads);
     LCL_EACH_IN(access, step, accesses) {
         const struct lcl_buffer *buffer = access->view ? &step->buffers[access->buffer] : NULL;
-        enum lcl_mode written =
-            (access->pattern == LCL_FLAT ? LCL_WRITE : LCL_READ_WRITE) | LCL_PRESERVED;
-        if (buffer && buffer->role != LCL_SWAPPED)
+        if (!buffer || buffer->role == LCL_SWAPPED) continue;
+        size_t *begin = &reads[access->buffer].begin, *end = &reads[access->buffer].end;
+        if (buffer->role != LCL_READ_ONLY)
             lcl_use(L, command, buffer->block, access->begin, access->end,
-                    buffer->role == LCL_READ_ONLY ? LCL_READ : written);
+                    (access->pattern == LCL_FLAT ? LCL_WRITE : LCL_READ_WRITE) | LCL_PRESERVED);
+        else if (*end && (access->begin > *end || access->end < *begin))
+            lcl_use(L, command, buffer->block, access->begin, access->end, LCL_READ);
+        else
+            *begin = *end ? LCL_MIN(*begin, access->begin) : access->begin,
+            *end = LCL_MAX(*end, access->end);
     }
+    for (unsigned i = 0; i < step->count.buffers; i++)
+        if (reads[i].end)
+            lcl_use(L, command, step->buffers[i].block, reads[i].begin, reads[i].end, LCL_READ);
     LCL_EACH_IN(buffer, step, buffers)
         if (buffer->role == LCL_FRESH || buffer->role == LCL_SWAPPED)
             use_whole(L, command, buffer->block, LCL_WRITE | LCL_PRESERVED);

@@ -2,6 +2,7 @@
 
 /* Walks recurse, so this also bounds the stack. */
 enum { DEEPEST = 256 };
+enum { SHORT_FORMULA = 80 };
 #define FEWEST_BYTES (256 * LCL_KIB)
 
 struct census {
@@ -46,6 +47,20 @@ enum lcl_growth lcl_check_growth(struct lcl_node *node) {
     census_of(node);
     if (is_accumulating(node)) return LCL_ACCUMULATING;
     return node->ancestry.depth < DEEPEST ? LCL_MAY_GROW : LCL_TOO_DEEP;
+}
+
+static bool has_few_operations(struct lcl_node *node, uint64_t visit, unsigned *left) {
+    if (node->visit == visit || node->input_count == 0) return true;
+    node->visit = visit;
+    if (node->kind == LCL_VIEW) return node->inputs[0]->input_count == 0;
+    bool few = node->kind == LCL_OPERATION && (*left)-- > 0;
+    for (unsigned i = 0; few && i < node->input_count; i++)
+        few = has_few_operations(node->inputs[i], visit, left);
+    return few;
+}
+
+bool lcl_is_short_formula(struct lcl_node *node) {
+    return has_few_operations(node, ++node->object.state->serial, &(unsigned){SHORT_FORMULA});
 }
 
 size_t lcl_orphaned_bytes(struct lcl_node *node) {

@@ -14,6 +14,10 @@ enum lcl_growth {
  * program has made, and not on what is still alive. */
 enum lcl_growth lcl_check_growth(struct lcl_node *node);
 
+/* Whether it is a few element-wise steps from what is in memory, so that more can join its kernel.
+ */
+bool lcl_is_short_formula(struct lcl_node *node);
+
 /* The bytes that it reads and no array or buffer has. */
 size_t lcl_orphaned_bytes(struct lcl_node *node);
 

@@ -1,8 +1,5 @@
 #include "array/schedule/index.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 struct lcl_axes lcl_merged_axes(const struct lcl_shape *shape, const ptrdiff_t *stride) {
     struct lcl_axes axes;
     axes.rank = 0;
@@ -53,12 +50,6 @@ bool lcl_compose(const struct lcl_index *index, const struct lcl_shape *domain,
     for (unsigned i = 1; i < axes->rank; i++)
         if (reach.low[i] < 0 || reach.high[i] >= (ptrdiff_t)axes->length[i]) return false;
     return true;
-}
-
-bool lcl_same_index(const struct lcl_index *a, const struct lcl_index *b) {
-    return a->offset == b->offset && a->domain == b->domain && a->term_count == b->term_count &&
-           memcmp(a->stride, b->stride, sizeof a->stride) == 0 &&
-           memcmp(a->terms, b->terms, a->term_count * sizeof *a->terms) == 0;
 }
 
 /* Granlund and Montgomery's division by an invariant: with 2^shift the first power that is not

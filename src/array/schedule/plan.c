@@ -9,10 +9,16 @@
 
 unsigned lcl_add_index(struct lcl_fusion *f, const struct lcl_index *index) {
     struct lcl_step *step = f->step;
-    for (unsigned i = 0; i < step->count.indices; i++)
-        if (lcl_same_index(&step->indices[i], index)) return i;
-    if (step->count.indices == LCL_MAX_INDICES) return lcl_refuse_task(f, LCL_TOO_LARGE);
-    step->indices[step->count.indices] = *index;
+    unsigned number = step->count.indices, twin = 0;
+    while (twin < number && !lcl_same_strides(&step->indices[twin], index)) twin++;
+    for (unsigned i = twin; i < number; i++)
+        if (step->indices[i].offset == index->offset && step->twins[i] == twin &&
+            lcl_same_terms(&step->indices[i], index))
+            return i;
+    if (number == LCL_MAX_INDICES) return lcl_refuse_task(f, LCL_TOO_LARGE);
+    memcpy(&step->indices[number], index,
+           offsetof(struct lcl_index, terms) + index->term_count * sizeof *index->terms);
+    step->twins[number] = (uint8_t)twin;
     return step->count.indices++;
 }
 
@@ -37,15 +43,12 @@ unsigned lcl_add_access(struct lcl_fusion *f, unsigned buffer, unsigned index,
     struct lcl_step *step = f->step;
     if (f->outcome != LCL_FUSED) return LCL_NONE;
     const struct lcl_index *own = &step->indices[index];
-    unsigned number = step->count.accesses, twin = number;
-    for (unsigned i = number; i-- > 0;) {
-        const struct lcl_step_access *other = &step->accesses[i];
-        if (other->buffer == buffer && other->index == index) return i;
-        const struct lcl_index *its = &step->indices[other->index];
-        if (its == own ||
-            (its->domain == own->domain && !memcmp(its->stride, own->stride, sizeof own->stride)))
-            twin = i;
-    }
+    unsigned number = step->count.accesses, twin = 0;
+    for (const struct lcl_step_access *other = step->accesses; other < step->accesses + number;
+         other++)
+        if (other->index == index && other->buffer == buffer)
+            return (unsigned)(other - step->accesses);
+    while (twin < number && step->twins[step->accesses[twin].index] != step->twins[index]) twin++;
     if (number == LCL_MAX_ACCESSES) return lcl_refuse_task(f, LCL_TOO_LARGE);
     struct lcl_step_access *access = &step->accesses[step->count.accesses++];
     access->buffer = buffer, access->index = index, access->twin = twin;
@@ -161,9 +164,17 @@ static void unravel(struct lcl_fusion *f, unsigned index, const struct lcl_axes 
 static void follow(struct lcl_fusion *f, unsigned index, const struct lcl_shape *shape,
                    const struct lcl_layout *layout, struct lcl_index *result) {
     const struct lcl_index *from = &f->step->indices[index];
+    const struct lcl_domain *domain = &f->step->domains[from->domain];
+    if (index == domain->identity && lcl_same_shape(shape, &domain->shape)) { /* the usual case */
+        memset(result, 0, offsetof(struct lcl_index, terms));
+        result->domain = from->domain, result->offset = layout->offset;
+        for (unsigned i = 0; i < shape->rank; i++)
+            if (shape->length[i] > 1) result->stride[i] = layout->stride[i];
+        return;
+    }
     struct lcl_axes axes = lcl_merged_axes(shape, layout->stride);
     f->step->wide |= lcl_size_of(shape) >= LCL_WIDE_FROM;
-    if (lcl_compose(from, &f->step->domains[from->domain].shape, &axes, result))
+    if (lcl_compose(from, &domain->shape, &axes, result))
         result->offset += layout->offset;
     else
         unravel(f, index, &axes, layout->offset, result);

@@ -196,6 +196,7 @@ struct lcl_step {
     struct lcl_instruction instructions[LCL_MAX_INSTRUCTIONS];
     uint16_t links[LCL_MAX_LINKS];
     struct lcl_index indices[LCL_MAX_INDICES];
+    uint8_t twins[LCL_MAX_INDICES]; /* for each, the first index with the same strides */
     struct lcl_step_access accesses[LCL_MAX_ACCESSES];
 };
 
