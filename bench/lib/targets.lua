@@ -54,7 +54,7 @@ local LIST = {
   {"gpu", "programs", "lua_hand", within = 1.25},
   {"gpu", "gray_scott_small", "4 ms, or 20 µs a step", seconds = 0.004, within = 1},
   {"cpu", "first_programs", "4 s", seconds = 4, within = 1},
-  {"both", "read_elements", "0.3 µs", seconds = 3e-7, within = 1},
+  {"both", "array_index array_get", "0.3 µs", seconds = 3e-7, within = 1},
   {"cpu", "kmeans", "numpy", faster = 2},
   {"both", "require", "5 ms", seconds = 0.005, within = 1},
   {"both", "", "pyopencl", faster = 1},

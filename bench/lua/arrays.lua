@@ -26,6 +26,8 @@ define("array", {
   angle = function(x, y) return y:atan(x) end,
   log_base = function(x) return (x + 1):log(3) end,
   sum = function(x) return x:sum() end,
+  cube = function(x) return x ^ 3 end,
+  power = function(x) return x ^ 1.7 end,
   dot = function(x, y) return x:dot(y) end,
   distance = function(x, y)
     local d = x - y
@@ -124,6 +126,11 @@ end
 function workloads.put(job)
   local x, values, indices = job.array(1), job.array(2), array().range("int", job.n, 1, -1):eval()
   return function() x:put(indices, values) end, x
+end
+
+function workloads.put_column(job)
+  local column, index = job.matrix(1):slice(true, 1), array().new("int", {1})
+  return function() column:put(index, 2) end, column
 end
 
 function workloads.save_load(job)

@@ -30,6 +30,8 @@ def on_vector(**functions):
 
 
 on_vector(
+    cube=lambda xp, x: x ** 3,
+    power=lambda xp, x: x ** 1.7,
     differences=lambda xp, x: x[1:] - x[:-1],
     strided=lambda xp, x: x[::2] * x[1::2],
     argmax=lambda xp, x: int(x.argmax()),
@@ -123,6 +125,15 @@ def put(lib):
     def step():
         x[indices] = values
     return step, x
+
+
+@workloads
+def put_column(lib):
+    column, index = lib.matrix(1)[:, 0], lib.xp.zeros(1, np.int32)
+
+    def step():
+        column[index] = 2
+    return step, column
 
 
 @workloads

@@ -37,8 +37,10 @@ static bool is_packed(const struct end *end, const struct lcl_region *region) {
 
 static void submit_linear(lua_State *L, struct lcl_command *command, const struct end *to,
                           const struct end *from) {
-    /* Into page-locked memory, waiting for the event is faster than a blocking call. */
-    cl_bool blocking = lcl_route_blocks(command->route) && to->block->storage.supply != LCL_PINNED;
+    /* Into page-locked memory or on a CPU, waiting for the event is faster than a blocking call. */
+    cl_bool blocking = lcl_route_blocks(command->route) &&
+                       to->block->storage.supply != LCL_PINNED &&
+                       !lcl_is_cpu(command->route->queue->device);
     size_t size = command->bytes;
     command->type = to->pointer     ? CL_COMMAND_READ_BUFFER
                     : from->pointer ? CL_COMMAND_WRITE_BUFFER

@@ -1,7 +1,10 @@
 #include "runtime/fence.h"
 
+#include "runtime/device.h"
 #include "runtime/gate.h"
 #include "runtime/pace.h"
+
+#include <sched.h>
 
 static void destroy(void *self) {
     struct lcl_fence *fence = self;
@@ -190,12 +193,26 @@ cl_int lcl_fence_poll(lua_State *L, struct lcl_fence *fence) {
     return fence->failure;
 }
 
+void lcl_fence_linger(const struct lcl_fence *fence) {
+    const double moment = 100e-6;
+    cl_int status;
+    if (!fence->queue || !fence->event || !lcl_is_cpu(fence->queue->device) ||
+        lcl_queue_flush(fence->queue).code != CL_SUCCESS)
+        return;
+    for (double end = lcl_clock() + moment; lcl_clock() < end &&
+                                            lcl_fence_ask(fence, &status).code == CL_SUCCESS &&
+                                            status > CL_COMPLETE;)
+        sched_yield();
+}
+
 void lcl_fence_await(lua_State *L, struct lcl_fence *fence) {
     lcl_check_unblocked(L, &fence->blockers);
     if (fence->done) return;
     lcl_pin(L, fence);
     note_use(fence);
     if (fence->queue && !fence->event) lcl_ensure(L, lcl_fence_seal(fence));
+
+    lcl_fence_linger(fence);
     struct lcl_status waited = LCL_TRY(clWaitForEvents, 1, &fence->event);
     cl_int status = CL_COMPLETE;
     /* A failed command is told from a failed wait by its event. */

@@ -85,6 +85,10 @@ struct lcl_status lcl_fence_ask(const struct lcl_fence *fence, cl_int *status);
 /* Its execution status now, after making progress. */
 cl_int lcl_fence_poll(lua_State *L, struct lcl_fence *fence);
 
+/* Call before a wait. On a CPU, waking the host takes as long as a small kernel does, so this polls
+ * for a moment first. A GPU's driver does that itself. */
+void lcl_fence_linger(const struct lcl_fence *fence);
+
 /* Waits until it is done, well or not. Raises instead if it is behind a closed gate. */
 void lcl_fence_await(lua_State *L, struct lcl_fence *fence);
 

@@ -151,6 +151,7 @@ static int finish(lua_State *L, struct lcl_queue *queue, int argument) {
     (void)argument;
     lcl_queue_deferred_writes(L);
     lcl_check_unblocked(L, &queue->blocked);
+    if (!lcl_link_empty(&queue->pending)) lcl_fence_linger(lcl_fence_at(queue->pending.previous));
     lcl_ensure(L, lcl_queue_drain(queue));
     (void)fflush(stdout); /* for a kernel's printf */
     cl_int failure = queue->failure;

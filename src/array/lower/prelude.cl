@@ -92,11 +92,7 @@ INLINE index_t quotient(index_t i, divisor_t by) {
  * does not reach far enough ahead for one run of reads to keep memory busy. */
 #if NATIVE_X86
 #define STREAM(value, pointer) __builtin_nontemporal_store(value, pointer)
-#ifndef AHEAD
-#define AHEAD 2048
-#endif
-#define FETCH_AHEAD(pointer)                                                                       \
-    if (AHEAD) __builtin_prefetch((const void *)((size_t)(pointer) + AHEAD))
+#define FETCH_AHEAD(pointer) __builtin_prefetch((const void *)((size_t)(pointer) + 2048))
 #else
 #define FETCH_AHEAD(pointer)
 #define STREAM(value, pointer) (*(pointer) = (value))

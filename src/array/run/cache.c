@@ -88,20 +88,6 @@ struct lcl_cached *lcl_cache_build(lua_State *L, struct lcl_context *context, co
         lcl_text_printf(L, source->options, " -cl-opt-disable -DUNOPTIMISED");
     const struct lcl_program *program =
         lcl_build(L, context, source, expression ? expression : "array kernels");
-    if (getenv("XD")) { /*XD*/
-        static int n;
-        static unsigned char bin[4 << 20];
-        unsigned char *p = bin;
-        size_t size = 0;
-        char name[256];
-        clGetProgramInfo(program->handle, CL_PROGRAM_BINARY_SIZES, sizeof size, &size, NULL);
-        clGetProgramInfo(program->handle, CL_PROGRAM_BINARIES, sizeof p, &p, NULL);
-        snprintf(name, sizeof name, "%s.%d.ptx", getenv("XD"), ++n);
-        FILE *f = fopen(name, "w");
-        fprintf(f, "// %s\n", expression ? expression : "");
-        fwrite(bin, 1, size, f);
-        fclose(f);
-    } /*XD*/
     struct lcl_cached *cached = lcl_new(L, &entry_class, length * sizeof *key);
     LCL_RETAIN(L, cached->program, clRetainProgram, program->handle);
     if (expression) cached->expression = lcl_copy_string(L, expression);

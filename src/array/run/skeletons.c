@@ -1,7 +1,6 @@
 #include "array/run/skeletons.h"
 
 #include "array/schedule/index.h"
-#include <stdlib.h>
 
 extern const char lcl_map_cl[], lcl_map_flat_cl[], lcl_map_rows_cl[], lcl_transpose_cl[];
 
@@ -97,8 +96,7 @@ static bool is_worth_streaming(const struct lcl_step *step) {
     size_t bytes = 0;
     LCL_EACH_IN(result, step, results)
         if (result->access != LCL_NONE) bytes += lcl_dtype_size(step->buffers[result->buffer].type);
-    return bytes * lcl_size_of(&step->domains[0].shape) >=
-           (getenv("XS") ? (size_t)atol(getenv("XS")) << 20 : STREAMED_FROM);
+    return bytes * lcl_size_of(&step->domains[0].shape) >= STREAMED_FROM;
 }
 
 struct lcl_event *lcl_launch_step(lua_State *L, const struct lcl_route *route,

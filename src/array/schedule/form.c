@@ -85,12 +85,6 @@ static unsigned find_taps(struct lcl_step *step, struct lcl_history *history) {
     return 0;
 }
 
-static bool has_terms(const struct lcl_step *step) {
-    LCL_EACH_IN(access, step, accesses)
-        if (!access->direct) return true;
-    return false;
-}
-
 static bool has_loops(const struct lcl_step *step) {
     return step->count.work > step->count.instructions;
 }
@@ -119,22 +113,25 @@ static bool transposes(const struct lcl_step *step) {
     return false;
 }
 
-/* A GPU's item needs several loads in flight. A CPU gains only where the rows share many. */
+/* A GPU's item needs several loads in flight. A CPU gains only where the rows share many. The last
+ * rows of a plane are computed twice, so they must be a small part of it. */
 static unsigned choose_rows(const struct lcl_step *step, bool gpu, unsigned taps) {
-    unsigned rows = taps >= MANY_TAPS ? (gpu ? 8 : 2) : gpu ? 4 : 1;
-    if (getenv("XR")) rows = (unsigned)atoi(getenv("XR"));
-    while (rows > 1 && rows * step->count.work * (gpu ? step->form.width : 1) > LCL_MAX_WORK)
+    size_t height = step->domains[0].height, work = step->count.work * (gpu ? step->form.width : 1);
+    unsigned rows = (gpu ? 4U : 1U) << (taps >= MANY_TAPS);
+    while (rows > 1 &&
+           (rows * work > LCL_MAX_WORK || lcl_round_up(height, rows) > height + height / 4))
         rows /= 2;
-    return step->domains[0].height >= 2 * (size_t)rows ? rows : 1;
+    return rows;
 }
 
 static void form_map(struct lcl_step *step, const struct lcl_tuning *tuning,
                      struct lcl_history *history) {
-    enum { NARROWEST = 4 };
+    enum { NARROWEST = 4, GPU_LOWEST = 4 };
     struct lcl_form *form = &step->form;
     const struct lcl_domain *domain = step->domains;
     form->transposes = transposes(step);
-    form->by_rows = (domain->rank > 1 || has_terms(step)) && !form->transposes &&
+    form->by_rows = (domain->height >= (tuning->gpu ? GPU_LOWEST : 2) || has_loops(step)) &&
+                    !form->transposes &&
                     lcl_size_of(&domain->shape) * step->count.work >= tuning->small &&
                     domain->row >= NARROWEST;
     if (form->by_rows) find_uniform(step);
@@ -162,7 +159,7 @@ static void form_reduction(struct lcl_step *step, const struct lcl_tuning *tunin
     const struct lcl_division *d = &step->division;
     const struct lcl_domain *domain = step->domains;
     size_t run = d->inner > 1 ? d->inner : d->length;
-    bool is_line = d->outer * d->inner == 1 && domain->rank <= 1 && !has_terms(step);
+    bool is_line = d->outer * d->inner == 1 && domain->rank <= 1 && !has_loops(step);
     form->width = d->width;
     form->by_rows =
         !is_line && run >= d->width && (domain->row % run == 0 || domain->row % d->width == 0);

@@ -1,6 +1,5 @@
 #include "array/tuning/division.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -59,9 +58,7 @@ static void divide_for_cpu(struct lcl_division *d) {
 
 void lcl_divide(struct lcl_division *d, const struct lcl_tuning *tuning, bool wide_vectors) {
     d->width = choose_width(d, tuning->gpu, tuning->gpu && !wide_vectors ? GPU_WIDTH : WIDEST);
-    d->strip = tuning->group > 1 || d->inner == 1 ? 1
-               : getenv("XP")                     ? (size_t)atoi(getenv("XP"))
-                                                  : CPU_STRIP;
+    d->strip = tuning->group > 1 || d->inner == 1 ? 1 : CPU_STRIP;
     if (tuning->group > 1)
         divide_for_gpu(d, tuning);
     else
