@@ -90,6 +90,29 @@ describe("one kernel computes", function()
     end
   end)
 
+  it("several rounds of element-wise updates to large arrays", function()
+    support.needs "speed"
+    local x, v = array.eval(array.range("int", 1, 1 << 15), array.ones("int", 1 << 15))
+    local earlier
+    local function run(rounds)
+      for round = 1, rounds do
+        v:assign(v - x)
+        x:assign(x + v)
+        if round == 2 then earlier = x * 1 end
+      end
+      cl.flush()
+    end
+    expect(1, run, 7) -- it has a period of 6
+    assert.same({{1, 1}, {0, -1}, {0, -1}},
+      {x:slice{1, 2}:totable(), v:slice{1, 2}:totable(), earlier:slice{1, 2}:totable()})
+    expect(3, run, 24)
+    local function smooth()
+      for _ = 1, 3 do x:assign(x + x:slice{-1, 1, -1}) end
+      cl.flush()
+    end
+    expect(3, smooth)
+  end)
+
   it("a stencil into its own array, which views and earlier values see rightly", function()
     for _, shape in ipairs{{40}, {9, 35}, {5, 6, 7}} do
       local x, m = numbers("int", shape)
@@ -148,6 +171,20 @@ describe("indices whose bounds are not known", function()
     support.raises(function() x:slice{1, 1}:take(at) end, 2, 1)
     at[1] = 3
     support.raises(function() x:take(at) end, 3, 2)
+  end)
+
+  it("are not checked for ever when a loop shifts the same integers", function()
+    local x, ids = array.new("float", {10, 20, 30}), array.new("float", {2, 0, 1}):astype "int":eval()
+    local function picked(shift) return x:take(ids + shift):eval() end
+    for _ = 1, 2 do picked(1) end
+    assert.same({30, 10, 20}, expect(1, picked, 1):totable())
+    support.raises(function() picked(2) end, "4 is out of range")
+    assert.same({30, 10, 20}, picked(-3):totable())
+    ids[2] = 7
+    support.raises(function() picked(1) end, "8 is out of range")
+    for _ = 1, 2 do x:take(ids % 2 + 1) end
+    ids.buffer:write{-1, 0, 0}
+    support.raises(function() picked(1) end, "0 is out of range")
   end)
 
   it("include those that may have wrapped, or be 0", function()

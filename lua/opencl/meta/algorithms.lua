@@ -98,7 +98,8 @@ function x:argsort(axis) end
 ---@return opencl.Array
 function x:histogram(bins, low, high) end
 
----The product of matrices or vectors, one of them of floats or doubles. It needs CLBlast. Two
+---The product of matrices or vectors, one of them of floats or doubles. Large matrices
+---need OpenBLAS or CLBlast. Two
 ---vectors give a Lua number.
 ---@param y opencl.Array
 ---@return opencl.Array|any
