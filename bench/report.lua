@@ -8,7 +8,7 @@ local tables = require "bench.lib.tables"
 
 local PAGE, CHART, PUBLISHED = "docs/performance.md", "docs/performance.svg", "bench/results/%s.%s"
 
-local TITLE = "# All results on a %s\n\n[Performance](../../docs/performance.md) has the method.\n\n"
+local TITLE = "# Results on a %s\n\n[Performance](../../docs/performance.md) has the method.\n\n"
 
 local function write(path, text)
   local file <close> = assert(io.open(path, "w"))

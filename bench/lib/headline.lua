@@ -51,7 +51,8 @@ return function(run)
     if entry.speedup < LEVEL and #losses < LOSSES then losses[#losses + 1] = figure(entry) end
   end
   if losses[1] then
-    lines[#lines + 1] = ("\nPrograms and algorithms below %gx: %s."):format(LEVEL, table.concat(losses, ", "))
+    lines[#lines + 1] = ("\nPrograms and algorithms below %gx: %s.")
+      :format(LEVEL, table.concat(losses, ", "))
   end
   return table.concat(lines, "\n") .. "\n"
 end

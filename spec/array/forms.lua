@@ -9,8 +9,12 @@ local model = require "spec.array.model"
 local ALL = require "spec.faults.harness".settings{all = 0}.all == 1
 local cases = {}
 
-local function lengths(few, more) return ipairs(ALL and table.move(few, 1, #few, #more + 1, more) or few) end
-local function new(...) return model.pair("float", {...}, function() return math.random(-9, 9) end) end
+local function lengths(few, more)
+  return ipairs(ALL and table.move(few, 1, #few, #more + 1, more) or few)
+end
+
+local function digit() return math.random(-9, 9) end
+local function new(...) return model.pair("float", {...}, digit) end
 local function add(a, b) return a + b end
 local function times(a, b) return a * b end
 
@@ -28,7 +32,8 @@ local function stencil(x, m, margin, taps)
   for weight, tap in ipairs(taps) do
     local picks = {window(x.shape, margin, table.unpack(tap))}
     local part = model.map(function(v) return v * weight end, model.slice(m, table.unpack(picks)))
-    sum, want = sum + x:slice(table.unpack(picks)) * weight, want and model.map(add, want, part) or part
+    sum = sum + x:slice(table.unpack(picks)) * weight
+    want = want and model.map(add, want, part) or part
   end
   return sum, want
 end
@@ -59,7 +64,8 @@ function cases.updates_of_a_part_in_place()
   for _, columns in lengths({21}, {5, 16, 33}) do
     local x, m = new(40, 4 * columns)
     local row, row_model = new(columns)
-    local part, part_model = x:slice({3, 13}, {2, columns + 1}), model.slice(m, {3, 13}, {2, columns + 1})
+    local down, across = {3, 13}, {2, columns + 1}
+    local part, part_model = x:slice(down, across), model.slice(m, down, across)
     part:assign(part * 2 + row)
     model.assign(part_model, model.map(function(a, b) return a * 2 + b end, part_model, row_model))
     model.check(m, x)
@@ -73,7 +79,8 @@ function cases.reductions_within_reductions()
       local c, cm = new(centres, features)
       local squares = model.map(function(a, b) return (a - b) * (a - b) end, xm, cm)
       local d = x - c
-      model.check(model.reduce(model.reduce(squares, model.sum, 3), model.argmin, 2), (d * d):sum(3):argmin(2))
+      model.check(model.reduce(model.reduce(squares, model.sum, 3), model.argmin, 2),
+        (d * d):sum(3):argmin(2))
       model.check(cm, c)
     end
   end

@@ -15,8 +15,10 @@ describe("the kernels of large arrays", function()
   for _, style in ipairs{"cpu large", "gpu large wide"} do
     it(("agree with plain Lua in the style '%s' #variants"):format(style), function()
       local gpu = cl.current_device().type ~= "cpu" and support.has "speed"
-      local result = support.run_file("spec/array/forms.lua", {timeout = 600, args = {gpu and "all=1" or nil},
-        env = {LUA_OPENCL_ARRAY_STYLE = gpu and style:gsub("cpu ", "") or style}})
+      local result = support.run_file("spec/array/forms.lua", {
+        timeout = 600, args = {gpu and "all=1" or nil},
+        env = {LUA_OPENCL_ARRAY_STYLE = gpu and style:gsub("cpu ", "") or style},
+      })
       assert(result.status == 0 and result.stdout:find "cases", result.stdout .. result.stderr)
       if result.stderr:find "\tKernel: " then io.stderr:write(result.stderr) end
     end)
@@ -25,7 +27,7 @@ describe("the kernels of large arrays", function()
   it("sum a short axis to the same bits in a loop as in a kernel of its own", function()
     support.needs "speed"
     for _, length in ipairs{12, 48} do
-      local a, b = array.eval(array.normal("float", {70, 1, length}), array.normal("float", {90, length}))
+      local a, b = array.normal("float", {70, 1, length}), array.normal("float", {90, length})
       local report, looped = cl.profile(function() return ((a * b):sum(3) + 0):eval() end)
       assert.matches("sum(A[j] * B[j])", tostring(report), 1, true)
       assert.equal(0, looped:ne((a * b):eval():sum(3)):sum())
@@ -34,7 +36,8 @@ describe("the kernels of large arrays", function()
 
   it("need no array between a reduction and the next", function()
     local launches = on_stub [[
-      local x, c = array.eval(array.zeros("float", {1e9 // 64, 1, 4}), array.zeros("float", {2048, 4}))
+      local x, c = array.zeros("float", {1e9 // 64, 1, 4}), array.zeros("float", {2048, 4})
+      array.eval(x, c)
       local d = x - c
       ;(d * d):sum(3):min(2):eval() -- the sums would take 128 GB]]
     assert.equal(2, launches) -- the first turns c
@@ -42,7 +45,8 @@ describe("the kernels of large arrays", function()
 
   it("finish a reduction of columns where it ends", function()
     local x = array.range("float", 1, 24):reshape{3, 8}:eval()
-    assert.same({9, 10, 11, 12, 13, 14, 15, 16}, commands.expect(1, array.eval, x:mean(1)):totable())
+    local means = commands.expect(1, array.eval, x:mean(1))
+    assert.same({9, 10, 11, 12, 13, 14, 15, 16}, means:totable())
   end)
 
   it("are built a few times at most, as short lengths and a stencil's reach change", function()
@@ -67,6 +71,7 @@ describe("the kernels of large arrays", function()
         local function at(i, j) return d:slice({i, i + 490}, {j, j + 490}) end
         ;(at(1, 2) + at(3, 2) + at(2, 1) + at(2, 3)):eval()]]):format(stage)))
     end
-    assert.same({1, 2}, {launches "x * x - 2 * x * x * x + x / 3", launches "x:exp():sin():log():cos()"})
+    assert.equal(1, launches "x * x - 2 * x * x * x + x / 3")
+    assert.equal(2, launches "x:exp():sin():log():cos()")
   end)
 end)

@@ -174,7 +174,8 @@ describe("indices whose bounds are not known", function()
   end)
 
   it("are not checked for ever when a loop shifts the same integers", function()
-    local x, ids = array.new("float", {10, 20, 30}), array.new("float", {2, 0, 1}):astype "int":eval()
+    local x = array.new("float", {10, 20, 30})
+    local ids = array.new("float", {2, 0, 1}):astype "int":eval()
     local function picked(shift) return x:take(ids + shift):eval() end
     for _ = 1, 2 do picked(1) end
     assert.same({30, 10, 20}, expect(1, picked, 1):totable())

@@ -56,6 +56,7 @@ struct notes {
         uint64_t block, writes;
         struct lcl_view view; /* its block is not referenced */
         struct lcl_bounds bounds;
+        bool measured;
     } recent[16];
 };
 
@@ -104,9 +105,10 @@ void lcl_check_in_range(lua_State *L, struct lcl_queue *queue, struct lcl_node *
     struct note note = {source->view.block->id, source->view.block->storage.usage.writes,
                         .view = source->view};
     const struct note *earlier = find_note(notes, &note);
-    if (earlier && earlier->bounds.known) {
-        source->bounds = earlier->bounds;
-    } else if (earlier && source->view.type != LCL_UINT64) {
+    if (earlier) note = *earlier, source->bounds = note.bounds;
+    if (earlier && !note.measured && note.view.type != LCL_UINT64 &&
+        !lcl_are_known_good(indices, rows)) {
+        note.measured = true;
         struct lcl_node *longs = lcl_convert(L, source, LCL_INT64);
         int64_t least = extreme(L, queue, longs, LCL_LEAST);
         source->bounds = lcl_between(least, extreme(L, queue, longs, LCL_GREATEST));
