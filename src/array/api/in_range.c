@@ -38,7 +38,8 @@ static void check_each(lua_State *L, struct lcl_queue *queue, struct lcl_node *i
     struct lcl_node *marks =
         lcl_apply(L, context, LCL_WHERE, bad, with_number(L, context, index, LCL_SUBTRACT, 1),
                   lcl_constant(L, LCL_UINT64, 0));
-    lua_Integer culprit = (lua_Integer)((uint64_t)extreme(L, queue, marks, LCL_GREATEST) + 1);
+    uint64_t mark = (uint64_t)extreme(L, queue, marks, LCL_GREATEST);
+    lua_Integer culprit = (lua_Integer)++mark;
     if (culprit != 1)
         lcl_error(L,
                   "indices: %lld is out of range for an axis of length %zu; use 1 to %zu, or -1 to "

@@ -6,7 +6,7 @@
 #include <string.h>
 
 enum {
-    LARGE = 1 << 20,
+    LARGE = 1 << 20, /* elements */
     FEWEST_TAPS = 3,
     MANY_TAPS = 12,
     FARTHEST_TAP = 1 << 12,

@@ -3,9 +3,8 @@
 #include <stdlib.h>
 
 enum {
-    SAVED_WORK = 96, /* by element */
-    LAUNCH_WORK =
-        1 << 20, /* that a part which a broadcast repeats must waste, for its own launch */
+    SAVED_WORK = 96,       /* what recomputing must waste, by element, for a store to pay */
+    LAUNCH_WORK = 1 << 20, /* and in all, for a launch */
     LARGE_KERNEL = 1 << 18,
     LAUNCH_ELEMENTS = 1 << 12, /* that take as long as a launch */
     HIGHEST_COST = 1 << 10,
@@ -52,29 +51,28 @@ static size_t folded_length(const struct lcl_node *node) {
     return lcl_size_between(&node->inputs[0]->view.shape, node->axis, node->end_axis);
 }
 
-static void add_with_inputs(lua_State *L, struct lcl_survey *survey, struct lcl_node *node) {
-    node->kept |= node->kind == LCL_SNAPSHOT;
-    if (node->visit == survey->visit || (node->input_count == 0 && !node->kept)) return;
+/* Sets its cost and its entry's, from those of its inputs. */
+static void weigh(struct lcl_survey *survey, struct lcl_surveyed *entry) {
+    struct lcl_node *node = entry->node;
     unsigned cost = node->kind != LCL_OPERATION ? 0
                     : node->operation           ? node->operation->cost
                                                 : LCL_DEAR_COST,
              work = cost;
-    size_t size = lcl_node_size(node), heaviest = size;
+    size_t size = entry->heaviest = lcl_node_size(node);
     for (unsigned i = 0; i < node->input_count; i++) {
-        struct lcl_node *input = node->inputs[i];
+        const struct lcl_node *input = node->inputs[i];
         if (input->kind == LCL_CONSTANT || (i && input == node->inputs[0])) continue;
-        if (input->kind != LCL_LOAD) add_with_inputs(L, survey, input);
-        const struct lcl_surveyed *entry =
-            input->visit == survey->visit ? &survey->entries[input->mark] : NULL;
-        bool is_read = input->kind == LCL_LOAD || input->kept;
-        work += is_read || !entry ? 1 : entry->work;
-        cost += !is_read ? input->cost : LCL_LOAD_COST;
-        if (entry) heaviest = LCL_MAX(heaviest, entry->heaviest);
+        bool is_listed = input->visit == survey->visit,
+             is_read = input->kind == LCL_LOAD || input->kept;
+        work += is_listed && !is_read ? survey->entries[input->mark].work : 1;
+        cost += is_read ? LCL_LOAD_COST : input->cost;
+        if (is_listed)
+            entry->heaviest = LCL_MAX(entry->heaviest, survey->entries[input->mark].heaviest);
     }
     if (node->kind == LCL_VIEW && size / LCL_LOAD_COST >= lcl_node_size(node->inputs[0]))
         cost = work; /* what a broadcast reads stays in the cache */
     if (node->kind == LCL_REDUCTION) {
-        heaviest = LCL_MAX(heaviest, lcl_node_size(node->inputs[0]));
+        entry->heaviest = LCL_MAX(entry->heaviest, lcl_node_size(node->inputs[0]));
         node->looped = may_loop(survey, node, ++work);
         node->kept |= !node->looped;
         unsigned rounds = node->looped ? (unsigned)folded_length(node) : 1;
@@ -83,12 +81,20 @@ static void add_with_inputs(lua_State *L, struct lcl_survey *survey, struct lcl_
             work *= 2 * LCL_LOAD_COST; /* its lanes are gathered */
     }
     node->cost = LCL_MIN(cost, HIGHEST_COST);
+    entry->work = LCL_MIN(work, HIGHEST_COST);
+    survey->heaviest = LCL_MAX(survey->heaviest, entry->heaviest);
+}
+
+static void add_with_inputs(lua_State *L, struct lcl_survey *survey, struct lcl_node *node) {
+    node->kept |= node->kind == LCL_SNAPSHOT;
+    if (node->visit == survey->visit || (node->input_count == 0 && !node->kept)) return;
+    for (unsigned i = 0; i < node->input_count; i++)
+        if (node->inputs[i]->kind != LCL_LOAD && node->inputs[i]->kind != LCL_CONSTANT)
+            add_with_inputs(L, survey, node->inputs[i]);
     survey->reindexes |=
         (node->kind == LCL_VIEW || node->kind == LCL_GATHER) && node->inputs[0]->input_count;
     lcl_survey_add(L, survey, node);
-    survey->entries[node->mark].work = LCL_MIN(work, HIGHEST_COST);
-    survey->entries[node->mark].heaviest = heaviest;
-    survey->heaviest = LCL_MAX(survey->heaviest, heaviest);
+    weigh(survey, &survey->entries[node->mark]);
 }
 
 static uint64_t digest(uint64_t context, const struct lcl_view *view) {
