@@ -137,8 +137,7 @@ struct lcl_node *lcl_apply(lua_State *L, struct lcl_context *context, enum lcl_o
 }
 
 bool lcl_is_plain(const struct lcl_operation *operation) {
-    return *operation->for_float && operation->rule != LCL_CHOOSES &&
-           operation != &lcl_operations[LCL_POWER];
+    return *operation->for_float && operation->rule != LCL_CHOOSES && !lcl_is_power(operation);
 }
 
 struct lcl_node *lcl_try_plainly(const struct lcl_operation *operation,

@@ -8,11 +8,9 @@ enum { LARGEST_EXPONENT = 12 };
 
 const struct lcl_operation *lcl_simplify_power(const struct lcl_operation *operation,
                                                double exponent, struct lcl_node **inputs) {
-    if (operation == &lcl_operations[LCL_POWN]) {
-        if (exponent != trunc(exponent)) return operation;
-    } else if (operation != &lcl_operations[LCL_POWER] && operation != &lcl_operations[LCL_POW]) {
+    if (!lcl_is_power(operation) ||
+        (operation == &lcl_operations[LCL_POWN] && exponent != trunc(exponent)))
         return operation;
-    }
     if (exponent == 2) {
         inputs[1] = inputs[0];
         return &lcl_operations[LCL_MULTIPLY];
