@@ -26,7 +26,7 @@ describe("the kernels of large arrays", function()
 
   it("sum a short axis to the same bits in a loop as in a kernel of its own", function()
     support.needs "speed"
-    for _, length in ipairs{12, 48} do
+    for _, length in ipairs{12, 27, 48} do
       local a, b = array.normal("float", {70, 1, length}), array.normal("float", {90, length})
       local report, looped = cl.profile(function() return ((a * b):sum(3) + 0):eval() end)
       assert.matches("sum(A[j] * B[j])", tostring(report), 1, true)

@@ -11,8 +11,8 @@ static const char *whole(const struct lcl_writer *w, const struct lcl_step_acces
     if (w->style.width <= 1 || w->step->form.by_rows) return "true";
     if (!lcl_needs_coordinates(access) || domain->rank == 1) return "count == W";
     return lcl_format(w->L, "count == W && (%sc%u + W <= (index_t)s.offsets[%u])",
-                      domain->row % w->style.width ? "" : "i % W == 0 || ", domain->rank - 1,
-                      domain->lengths_at + 3 * (domain->rank - 2));
+                      !w->style.gpu || domain->row % w->style.width ? "" : "i % W == 0 || ",
+                      domain->rank - 1, domain->lengths_at + 3 * (domain->rank - 2));
 }
 
 static const char *starts_aligned(const struct lcl_writer *w) {

@@ -117,10 +117,13 @@ static void emit_folding(const struct lcl_writer *w, const struct lcl_instructio
 static void emit_total(const struct lcl_writer *w, unsigned number) {
     const struct lcl_instruction *total = &w->step->instructions[number];
     const uint16_t *inputs = lcl_inputs_of(w, number);
-    unsigned width = total->item, team = 1U << total->rank;
+    unsigned width = total->item, team = 1U << total->rank, length = 1;
     EMIT(w, "{ int k = 0;");
-    for (unsigned i = 2; i < total->input_count; i++)
+    for (unsigned i = 2; i < total->input_count; i++) {
         EMIT(w, " k = k * %u + k%u;", w->step->instructions[inputs[i]].item, inputs[i]);
+        length *= w->step->instructions[inputs[i]].item;
+    }
+    EMIT(w, " if (k >= %u) k += %u;", length - length % width, width - length % width);
     const char *sum = lcl_format(w->L, "t%u[j]", number), *value = lcl_format(w->L, "v%u", *inputs);
     EMIT(w, " const int j = k %% %u * %u + k / %u %% %u; if (k < %u) %s = %s; else ", width, team,
          width, team, width * team, sum, value);

@@ -76,7 +76,7 @@ INLINE OWN(many_t) OWN(none)(PARAMS) {
     return (OWN(many_t)){(V)(IDENTITY), IF_PLACES((VECTOR(PLACE))((PLACE)NOWHERE))};
 }
 
-INLINE OWN(many_t) OWN(placed)(V value, uint position) {
+INLINE OWN(many_t) OWN(placed)(V value, int position) {
     return (OWN(many_t)){value, IF_PLACES(LANES(PLACE) * (PLACE)!ACROSS + (PLACE)position)};
 }
 
@@ -91,18 +91,18 @@ INLINE OWN(many_t) OWN(take)(OWN(many_t) a, V value, uint position) {
 #endif
 }
 
-/* Takes `count` lanes from `skip` on, as the first lanes. */
-INLINE OWN(many_t)
-    OWN(take_some)(PARAMS, OWN(many_t) a, V value, uint position, uint skip, uint count) {
-#if BY_ROWS
+/* The `count` elements that end a row go in the last lanes, where an overlapping vector has them.
+ */
+INLINE OWN(many_t) OWN(take_some)(PARAMS, OWN(many_t) a, V value, uint position, uint count) {
+#if !BY_ROWS
     union {
         V all[2];
         T at[2 * W];
     } twice = {{value, value}};
-    value = LOAD(twice.at + skip);
+    value = LOAD(twice.at + count);
 #endif
-    const OWN(many_t) b = OWN(placed)(value, position), none = OWN(none)(ARGS);
-    VECTOR(PLACE) used = LANES(PLACE) < (VECTOR(PLACE))((PLACE)count);
+    const OWN(many_t) b = OWN(placed)(value, (int)(position + count) - W), none = OWN(none)(ARGS);
+    VECTOR(PLACE) used = LANES(PLACE) >= (VECTOR(PLACE))((PLACE)(W - count));
     return OWN(merge)(
         a, (OWN(many_t)){used ? b.value : none.value, IF_PLACES(used ? b.place : none.place)});
 }

@@ -44,7 +44,8 @@ uint64_t *lcl_step_key(const struct lcl_step *step, struct lcl_style style, uint
                   form->stepping);
     LCL_EACH_IN(domain, step, domains)
         *key++ = domain->indexed ? pack(1, domain->rank, domain->lengths_at,
-                                        domain->rank > 1 && domain->row % style.width == 0)
+                                        style.gpu && !form->by_rows && domain->rank > 1 &&
+                                            domain->row % style.width == 0)
                                  : 0;
     for (unsigned i = 0; i < count->buffers; i++) {
         if (i % 8 == 0) *key++ = 0;

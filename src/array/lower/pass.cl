@@ -6,8 +6,7 @@
 #define TAKE(k) run##k = take##k(run##k, as_folded##k(values.r##k), j * step);
 #define END_RUN(k) total##k[v] = merge##k(total##k[v], run##k);
 #define TAKE_REST(k)                                                                               \
-    total##k[0] =                                                                                  \
-        take_some##k(ARGS, total##k[0], as_folded##k(values.r##k), whole * W, at.skip, rest);
+    total##k[0] = take_some##k(ARGS, total##k[0], as_folded##k(values.r##k), whole * W, rest);
 #define FINISH(k) row->r##k = finish##k(ARGS, task, team, total##k, inner, &shared->fold##k);
 #define VISIT(at, k)                                                                               \
     const JOIN(values_t, PHASE) values = JOIN(values, PHASE)(ARGS, at, row, &carry[CARRIES ? k : 0])

@@ -124,6 +124,15 @@ static unsigned choose_rows(const struct lcl_step *step, bool gpu, unsigned taps
     return rows;
 }
 
+/* The code for uneven rows takes even ones too, so only a large kernel is worth a version for them.
+ * A GPU has no other. */
+static bool counts_as_even(const struct lcl_step *step, const struct lcl_tuning *tuning,
+                           size_t row) {
+    return row % step->form.width == 0 &&
+           (tuning->gpu || step->form.width == 1 ||
+            lcl_size_of(&step->domains[0].shape) >= 8 * tuning->small);
+}
+
 static void form_map(struct lcl_step *step, const struct lcl_tuning *tuning,
                      struct lcl_history *history) {
     enum { NARROWEST = 4, GPU_LOWEST = 4 };
@@ -138,7 +147,7 @@ static void form_map(struct lcl_step *step, const struct lcl_tuning *tuning,
     form->width = lcl_step_width(step, tuning);
     if (!form->by_rows) return;
     while (form->width > domain->row) form->width /= 2;
-    form->even = domain->row % form->width == 0;
+    form->even = counts_as_even(step, tuning, domain->row);
     form->rows = choose_rows(step, tuning->gpu, find_taps(step, history));
 }
 
@@ -163,7 +172,7 @@ static void form_reduction(struct lcl_step *step, const struct lcl_tuning *tunin
     form->width = d->width;
     form->by_rows =
         !is_line && run >= d->width && (domain->row % run == 0 || domain->row % d->width == 0);
-    form->even = (form->by_rows || d->inner > 1) && run % d->width == 0;
+    form->even = (form->by_rows || d->inner > 1) && counts_as_even(step, tuning, run);
     form->stepping = !form->by_rows || domain->row % (d->length * d->inner) == 0  ? 1
                      : domain->row == d->inner && domain->height % d->length == 0 ? 2
                                                                                   : 0;

@@ -38,12 +38,11 @@ static bool may_loop(const struct lcl_survey *survey, const struct lcl_node *nod
         return false;
     struct lcl_division d = lcl_division_of(node, survey->tuning);
     bool broadcasts = input->ancestry.held <= lcl_view_bytes(&input->view) / 2;
+    size_t longest = broadcasts ? LONGEST : d.inner > 1 ? LCL_RUN : FEW;
     uint64_t kind =
         lcl_mix(lcl_mix(node->fold << 8 | node->view.type, input->view.shape.rank), cost);
-    return d.length <= (broadcasts    ? LONGEST
-                        : d.inner > 1 ? LCL_RUN
-                                      : FEW) &&
-           d.length * cost <= HIGHEST_COST && lcl_is_one_run(&d, survey->tuning) &&
+    return d.length <= longest && d.length * cost <= HIGHEST_COST &&
+           lcl_is_one_run(&d, survey->tuning) &&
            lcl_may_specialise(survey->history, kind, d.length);
 }
 

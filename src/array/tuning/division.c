@@ -16,12 +16,14 @@ static size_t power_above(size_t number, size_t most) {
     return power;
 }
 
-/* Vectors run along `row`, and only the last of a long row may be a part of one. */
-static unsigned choose_width(const struct lcl_division *d, bool gpu, size_t width) {
+/* Vectors run along `row`. A GPU's must fill it, unless it is the only one. */
+static unsigned choose_width(const struct lcl_division *d, const struct lcl_tuning *tuning,
+                             size_t width) {
     size_t row = d->inner > 1 ? d->inner : d->length;
-    bool one_row = d->outer == 1 && d->inner == 1;
-    if (one_row || row % width == 0 || (!gpu && row >= 4 * width)) return (unsigned)width;
-    return gpu ? 1 : (unsigned)(row & -row);
+    if (d->outer == 1 && d->inner == 1) return (unsigned)width;
+    if (tuning->gpu) return row % width ? 1 : (unsigned)width;
+    bool is_tiny = d->outer * d->length * d->inner < tuning->small / 4; /* and not worth a build */
+    return row < (is_tiny ? width : GPU_WIDTH) ? 1 : (unsigned)power_above(row / 2 + 1, width);
 }
 
 /* Parts are as short as it takes to fill the device, unless that would only add a pass. */
@@ -57,7 +59,7 @@ static void divide_for_cpu(struct lcl_division *d) {
 }
 
 void lcl_divide(struct lcl_division *d, const struct lcl_tuning *tuning, bool wide_vectors) {
-    d->width = choose_width(d, tuning->gpu, tuning->gpu && !wide_vectors ? GPU_WIDTH : WIDEST);
+    d->width = choose_width(d, tuning, tuning->gpu && !wide_vectors ? GPU_WIDTH : WIDEST);
     d->strip = tuning->group > 1 || d->inner == 1 ? 1 : CPU_STRIP;
     if (tuning->group > 1)
         divide_for_gpu(d, tuning);
@@ -77,8 +79,7 @@ struct lcl_division lcl_division_of(const struct lcl_node *reduction,
 
 bool lcl_is_one_run(const struct lcl_division *d, const struct lcl_tuning *tuning) {
     size_t width = d->inner > 1 ? 1 : d->width, lanes = width * lcl_team_size(d, tuning);
-    return d->parts == 1 && d->length % width == 0 && d->length >= lanes &&
-           d->length <= LCL_RUN * lanes;
+    return d->parts == 1 && d->length >= lanes && d->length <= LCL_RUN * lanes;
 }
 
 /* A double holds the sum of two floats well enough for rounding it again to be harmless. */
@@ -99,7 +100,7 @@ static double add_part(const double *terms, size_t count, size_t width, size_t t
             add_lanes(run, terms + at, LCL_MIN(lanes, whole - at), single);
         add_lanes(total, run, lanes, single);
     }
-    add_lanes(total, terms + whole, count - whole, single);
+    add_lanes(total + width - (count - whole), terms + whole, count - whole, single);
     for (double *own = total; own < total + lanes; own += width)
         for (size_t apart = width / 2; apart > 0; apart /= 2)
             add_lanes(own, own + apart, apart, single);
