@@ -154,6 +154,17 @@ INLINE VECTOR(RESULT) OWN(recall)(PARAMS, offset_t at) {
 #endif
 }
 
+/* The first `apart` lanes get the next so many. */
+INLINE OWN(many_t) OWN(moved_down)(OWN(many_t) all, uint apart) {
+    OWN(lanes_t) value = {all.value};
+    IF_PLACES(OWN(places_t) place = {all.place};)
+    UNROLLED for (uint lane = 0; lane < W / 2; lane++) {
+        value.at[lane] = value.at[lane + apart];
+        IF_PLACES(place.at[lane] = place.at[lane + apart];)
+    }
+    return (OWN(many_t)){value.all, IF_PLACES(place.all)};
+}
+
 /* Members halve until one is left. Those in its warp all end with its total. */
 INLINE OWN(part_t) OWN(meet)(team_t team, OWN(part_t) part, local OWN(shared_t) * shared) {
     uint apart = team.size / 2;
@@ -195,9 +206,8 @@ INLINE RESULT OWN(finish)(PARAMS, task_t task, team_t team, OWN(many_t) total[ST
     return 0;
 #else
     OWN(many_t) all = total[0];
-#define FOLD_HALVES(lanes)                                                                         \
-    all = OWN(merge)(all, (OWN(many_t)){all.value.lanes, IF_PLACES(all.place.lanes)});
-    JOIN(HALVES_, W)(FOLD_HALVES);
+    UNROLLED for (uint apart = W / 2; apart > 0; apart /= 2) all =
+        OWN(merge)(all, OWN(moved_down)(all, apart));
     const OWN(one_t) one = OWN(meet)(
         team, (OWN(one_t)){FIRST_LANE(all.value), IF_PLACES(FIRST_LANE(all.place))}, shared);
     if (saves) OWN(save)(ARGS, task, 0, one, inner);

@@ -56,13 +56,6 @@ typedef struct {
     bool busy;
 } team_t;
 
-/* Folding a vector with these of its lanes, in turn, leaves their total in the first. */
-#define HALVES_16(X)                                                                               \
-    X(s89abcdef89abcdef) X(s4567456745674567) X(s2323232323232323) X(s1111111111111111)
-#define HALVES_8(X) X(s45674567) X(s23232323) X(s11111111)
-#define HALVES_4(X) X(s2323) X(s1111)
-#define HALVES_2(X) X(s11)
-#define HALVES_1(X)
 #if W == 1
 #define FIRST_LANE(vector) vector
 #else
