@@ -2,12 +2,14 @@
  *
  * With BY_ROWS, it is whole and within one row, and has coordinates. Where a row does not end with
  * a whole vector, its last one starts early, and `skip` lanes repeat the one before. Otherwise only
- * `i` tells where it is, it may cross rows, and the lanes from `count` on repeat the last. */
+ * `i` tells where it is, it may cross rows, and the lanes from `count` on repeat the last.
+ *
+ * It must have no padding, or Rusticl loses its members. */
 typedef struct {
     offset_t i;
     uint count, skip;
     offset_t c[RANK];
-    int down; /* rows below what `c` says. It is known to the compiler */
+    offset_t down; /* rows below what `c` says. It is known to the compiler */
 } place_t;
 
 /* A CPU's own sums are 64 bits long, and a GPU's are 32. */
