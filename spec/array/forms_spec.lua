@@ -35,12 +35,12 @@ describe("the kernels of large arrays", function()
   end)
 
   it("need no array between a reduction and the next", function()
-    local launches = on_stub [[
-      local x, c = array.zeros("float", {1e9 // 64, 1, 4}), array.zeros("float", {2048, 4})
-      array.eval(x, c)
-      local d = x - c
-      ;(d * d):sum(3):min(2):eval() -- the sums would take 128 GB]]
-    assert.equal(2, launches) -- the first turns c
+    support.needs "speed"
+    local x, c = array.zeros("float", {1024, 1, 4}), array.range("float", 1, 1024):reshape{256, 4}
+    local d = x:eval() - c:eval()
+    local counts, least = commands.count(array.eval, (d * d):sum(3):min(2))
+    assert.matches("min: sum(", tostring(counts.report), 1, true)
+    assert.same({2, 30}, {counts.kernel, least[-1]}) -- the first kernel turns c
   end)
 
   it("finish a reduction of columns where it ends", function()

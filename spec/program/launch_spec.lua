@@ -223,6 +223,7 @@ describe("the events of launches, with NVIDIA's promises", function()
       buffer:fill(0, {after = gate})
       for _ = 1, 200 do buffer:enqueue_fill(1) end
       gate:complete()
+      os.execute "sleep 0.5" -- or the wait on a CPU would begin by polling
       local asked = layer.calls "clGetEventInfo"
       cl.finish()
       asked = layer.calls "clGetEventInfo" - asked
