@@ -5,7 +5,7 @@
 enum { READS = 32, SHORTEST_ROW = 16 }; /* of each element, and along which they go */
 
 static struct lcl_node *with_axis_last(lua_State *L, struct lcl_node *load, unsigned axis) {
-    unsigned order[LCL_MAX_RANK], rank = load->view.shape.rank;
+    unsigned order[LCL_MAX_RANK] = {0}, rank = load->view.shape.rank;
     for (unsigned i = 0; i < rank; i++) order[i] = i + 1 == rank ? axis : i + (i >= axis);
     struct lcl_view turned = lcl_permuted_view(&load->view, order);
     struct lcl_node *source = lcl_node_new(L, LCL_LOAD, turned.type, NULL, NULL, 0);
