@@ -55,8 +55,6 @@ function workloads.heat(job)
   end
 end
 
-
-
 function workloads.normalise(job)
   local m = job.matrix(1)
   return function() return ((m - m:mean(1)) / m:std(1)):eval() end

@@ -62,32 +62,20 @@ static void build(struct scatter *scatter, const char *variant, enum lcl_dtype t
               variant, lcl_scatter_carries_cl);
 }
 
-/* The layout_t of scatter.cl. */
-union layout {
-    cl_uint narrow[2 * LCL_MAX_RANK];
-    cl_ulong wide[2 * LCL_MAX_RANK];
-};
-
-/* That of the target, or of packed scratch in its place. */
-static const void *layout_of(const struct scatter *scatter, const struct lcl_view *view,
-                             union layout *layout) {
+/* Fills in the layout_t of scatter.cl: the target's, or that of packed scratch in its place. */
+static const int64_t *layout_of(const struct scatter *scatter, const struct lcl_view *view,
+                                int64_t *layout) {
     const struct lcl_axes *axes = &scatter->axes;
-    bool wide = scatter->launcher->tuning.wide;
     for (size_t i = axes->rank, packed = 1; i-- > 0; packed *= axes->length[i]) {
-        size_t stride = view == &scatter->target ? (size_t)axes->stride[i] : packed;
-        if (wide)
-            layout->wide[2 * i] = axes->length[i], layout->wide[2 * i + 1] = stride;
-        else
-            layout->narrow[2 * i] = (cl_uint)axes->length[i],
-                               layout->narrow[2 * i + 1] = (cl_uint)stride;
+        layout[2 * i] = (int64_t)axes->length[i];
+        layout[2 * i + 1] = view == &scatter->target ? axes->stride[i] : (int64_t)packed;
     }
     return layout;
 }
 
 #define LAYOUT(scatter, view)                                                                      \
-    LCL_BYTES(layout_of(scatter, view, &(union layout){{0}}),                                      \
-              ((scatter)->launcher->tuning.wide ? sizeof(cl_ulong) : sizeof(cl_uint)) * 2 *        \
-                  LCL_MAX((scatter)->axes.rank, 1))
+    LCL_INDICES(layout_of(scatter, view, (int64_t[2 * LCL_MAX_RANK]){0}),                          \
+                (size_t)2 * LCL_MAX((scatter)->axes.rank, 1))
 /* The values that read the view have been preserved, and the rest of its block does not change. */
 #define TARGET(view)                                                                               \
     { LCL_BLOCK_ARGUMENT, .block = (view)->block, .mode = LCL_READ_WRITE | LCL_PRESERVED }

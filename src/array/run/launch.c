@@ -67,7 +67,6 @@ static struct lcl_source *generate(const struct lcl_launcher *launcher, struct l
     struct lcl_text *text = lcl_text_new(L);
     lcl_text_printf(L, text, "%s", lcl_pragmas_cl);
     if (launcher->combiner) lcl_render_snippet(L, text, launcher->combiner, "lcl_combine");
-
     lcl_render(L, text, launcher->step, style);
     for (const struct lcl_define *define = launcher->defines;
          define < launcher->defines + launcher->define_count; define++)
