@@ -105,7 +105,7 @@ local function compile_ahead(workers, rows)
   for _, worker in ipairs(workers) do
     local requests = {}
     for _, row in ipairs(rows) do
-      local compiles = row.suite == "algorithms" or row.suite == "programs"
+      local compiles = row.suite == "algorithms" or row.suite == "programs" or row.area
         or row.passes and row.suite ~= "transfers"
       if compiles and not worker.name:find "numpy" and takes_part(worker, row) then
         table.insert(requests, 1, measure.request(row))

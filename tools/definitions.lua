@@ -7,7 +7,8 @@ local definitions = {}
 -- In the order of the reference.
 definitions.files = {
   "opencl", "devices", "queues", "types", "memory", "images", "programs", "events",
-  "profile", "gl", "array", "methods", "algorithms",
+  "profile", "gl", "array", "methods", "shapes", "indexing", "algorithms", "statistics",
+  "linalg", "fft",
 }
 
 local tags = {}

@@ -15,14 +15,22 @@ catalog.suites = {
   {name = "transfers", title = "Transfers"},
   {name = "objects", title = "Objects and properties"},
   {name = "arrays", title = "Arrays"},
-  {name = "shapes", title = "Updates, axes and broadcasts"},
+  {name = "axes", title = "Updates, axes and broadcasts"},
   {name = "untuned", title = "Other lengths, types and views"},
   {name = "algorithms", title = "Algorithms"},
   {name = "programs", title = "Whole programs"},
   {name = "startup", title = "Start-up"},
 }
 
-catalog.type_bytes = {float = 4, double = 8, uchar = 1, uint = 4}
+-- An area of the array functions is a suite, whose rows and targets stand in a file of its own.
+catalog.areas = {}
+for i, name in ipairs{"types", "shapes", "indexing", "statistics", "linalg", "fft"} do
+  catalog.areas[i] = require("bench.lib.areas." .. name)
+  catalog.areas[i].name = name
+  table.insert(catalog.suites, #catalog.suites - 1, catalog.areas[i])
+end
+
+catalog.type_bytes = {float = 4, double = 8, uchar = 1, uint = 4, half = 2}
 
 -- Lengths of the nine array workloads.
 function catalog.lengths(kind) return {1 << 10, 1 << 18, 1 << (kind == "gpu" and 26 or 24)} end
@@ -135,12 +143,12 @@ local function add_arrays(add, gpu)
   local large = lengths[3]
   local side = math.tointeger(math.sqrt(large))
   for _, n in ipairs(lengths) do add("arrays", {n = n}, NINE) end
-  add("shapes", {n = large}, {{"assign", "`x:assign(x + dt * v)`", passes = 3}})
-  add("shapes", {n = large, width = side, matrix = true}, {
+  add("axes", {n = large}, {{"assign", "`x:assign(x + dt * v)`", passes = 3}})
+  add("axes", {n = large, width = side, matrix = true}, {
     {"pad", "`m:pad(1, {mode = \"wrap\"})`", passes = 2},
     {"extremes", "`array.eval(m:min(1), m:max(1))`", passes = 1},
   })
-  for _, shape in ipairs{{"shapes", side}, {"untuned", 3}, {"untuned", large // 4 + 1}} do
+  for _, shape in ipairs{{"axes", side}, {"untuned", 3}, {"untuned", large // 4 + 1}} do
     local suite, width = table.unpack(shape)
     local rows = (large + width // 2) // width
     add(suite, {n = rows * width, width = width, matrix = true}, {
@@ -269,6 +277,10 @@ function catalog.rows(kind)
   end
   add_binding(add, kind == "gpu")
   add_arrays(add, kind == "gpu")
+  for _, area in ipairs(catalog.areas) do
+    area.add_rows(function(...) add(area.name, ...) end, kind == "gpu")
+    for _, row in ipairs(by_suite[area.name]) do row.area = area end
+  end
   add_programs(add, kind == "gpu")
   for _, suite in ipairs(catalog.suites) do
     table.move(by_suite[suite.name], 1, #by_suite[suite.name], #rows + 1, rows)

@@ -36,7 +36,7 @@ local LIST = {
   {"cpu", "cumsum@2^24 filter@2^24", "numpy", faster = 3},
   {"cpu", "sort@2^24", "numpy", within = 1.3},
   {"cpu", "sort@2^24", "pyopencl", faster = 20},
-  {"both", "shapes", "limit", faster = 0.8},
+  {"both", "axes", "limit", faster = 0.8},
   {"gpu", "matmul matmul_transposed", "cupy", faster = 0.8},
   {"gpu", "matvec vecmat thin_product", "limit", faster = 0.9},
   {"cpu", "matmul matmul_transposed matvec vecmat thin_product", "numpy", within = 1.05},
@@ -60,6 +60,10 @@ local LIST = {
   {"both", "require", "5 ms", seconds = 0.005, within = 1},
   {"both", "", "pyopencl", faster = 1},
 }
+
+for _, area in ipairs(catalog.areas) do
+  table.move(area.targets, 1, #area.targets, #LIST + 1, LIST)
+end
 
 local function picked(run, words, except)
   local rows = {}

@@ -4,7 +4,8 @@ local fixture = require "bench.lua.fixture"
 
 local SAMPLES = 16
 local SUITES = arg[1] == "lua_hand" and {"by_hand"}
-  or {"launches", "transfers", "objects", "arrays", "pipelines", "programs"}
+  or {"launches", "transfers", "objects", "arrays", "pipelines", "programs", "areas.types",
+    "areas.shapes", "areas.indexing", "areas.statistics", "areas.linalg", "areas.fft"}
 
 -- A workload takes a fixture and returns a step. Its result is the second value, or what that
 -- function returns, or else all that the step returns; false means that there is none.

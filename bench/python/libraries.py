@@ -5,7 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
-TYPES = {"float": np.float32, "double": np.float64, "uchar": np.uint8, "uint": np.uint32}
+TYPES = {"float": np.float32, "double": np.float64, "uchar": np.uint8, "uint": np.uint32,
+         "half": np.float16}
 
 
 class Workloads(dict):

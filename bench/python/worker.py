@@ -9,12 +9,13 @@ import time
 import warnings
 
 SAMPLES = 16
+AREAS = ["areas." + name for name in "types shapes indexing statistics linalg fft".split()]
 SUITES = {
     "pyopencl": ["binding", "arrays"],
     "pyopencl_hand": ["pyopencl_hand"],
-    "cupy": ["arrays", "ndarrays", "programs"],
+    "cupy": ["arrays", "ndarrays", "programs", *AREAS],
     "cupy_hand": ["cupy_hand"],
-    "numpy": ["arrays", "ndarrays", "programs"],
+    "numpy": ["arrays", "ndarrays", "programs", *AREAS],
     "numpy_hand": ["numpy_hand"],
     "jax": ["programs"],
     "torch": ["programs"],

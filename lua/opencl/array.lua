@@ -1,2 +1,27 @@
--- The arrays are in the same library as the core, and are set up only when asked for.
-return require("opencl.core").open_array()
+-- The arrays are in the same library as the core, and are set up only when asked for. Their
+-- primitives are C. The functions that only compose those are in array/.
+local primitives = require "opencl.array.primitives"
+
+local array = primitives.api
+
+---@param module table
+---@param prefix string
+---@param functions table<string, function>
+---@param are_methods boolean
+local function install(module, prefix, functions, are_methods)
+  for name, body in pairs(functions) do
+    module[name] = primitives.compose(prefix .. name, body, are_methods)
+    if are_methods then primitives.members[name] = module[name] end
+  end
+  return module
+end
+
+for _, name in ipairs{"types", "shapes", "indexing", "products", "sets", "statistics"} do
+  local part = require("opencl.array." .. name)
+  install(array, "array.", part.methods, true)
+  install(array, "array.", part.makers, false)
+end
+array.linalg = install({}, "array.linalg.", require "opencl.array.linalg", false)
+array.fft = install({}, "array.fft.", require "opencl.array.fft", false)
+
+return array

@@ -48,6 +48,13 @@ describe("the editor definitions", function()
     end)
   end
 
+  for _, name in ipairs{"linalg", "fft"} do
+    it("have exactly the names of array." .. name, function()
+      local module = require("opencl.array")[name]
+      assert.same(sorted_keys(module), sorted_keys(defined("opencl." .. name, {})))
+    end)
+  end
+
   it("have exactly the fields and methods of every class", function()
     require "opencl.array"
     local classes = support.classes()

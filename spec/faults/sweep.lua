@@ -136,7 +136,7 @@ local function is_chosen(scenario)
 end
 
 local swept = 0
-for _, group in ipairs{"core", "array"} do
+for _, group in ipairs{"core", "array", "indexing", "statistics", "linalg", "fft"} do
   for _, scenario in ipairs(require("spec.faults." .. group .. "_scenarios")) do
     if is_chosen(scenario) then
       scenario[2]()() -- fills the caches

@@ -53,6 +53,8 @@ end
 add_functions("cl.", cl)
 add_functions("gl.", (require "opencl.gl"))
 add_functions("array.", require "opencl.array", nil, methods_of.array)
+add_functions("linalg.", require("opencl.array").linalg)
+add_functions("fft.", require("opencl.array").fft)
 add("bound:call", function(self, ...) return self(...) end, "bound")
 
 -- A handle is trusted, so it is read and adopted with no Lua allocation between, in which a

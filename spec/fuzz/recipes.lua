@@ -8,7 +8,6 @@ local ROUTE = "queue after=events"
 local MOVE = "?{rect origin=corner size " .. ROUTE .. "}"
 local BUILD = "?{options defines includes headers types=struct name context}"
 local NEW = "type contents ?{access init=flag context " .. ROUTE .. "}"
-local AXIS = "?{axis=some_axes keep=flag}"
 
 local written = {
   ["cl.buffer cl.svm"] = NEW,
@@ -49,7 +48,7 @@ local written = {
   ["buffer:copy_to buffer:enqueue_copy_to image:copy_to image:enqueue_copy_to"] = "memory " .. MOVE,
   ["host:write"] = "data",
   ["host:fill"] = "item",
-  ["host:__index array:__index"] = "position",
+  ["host:__index"] = "position",
   ["host:__newindex"] = "position item",
   ["element:__index"] = "field",
   ["element:__newindex"] = "field few",
@@ -75,25 +74,19 @@ local written = {
   ["array.load array:save"] = "path",
   ["array:get"] = "position ?position",
   ["array:set"] = "position number ?number",
-  ["array:__newindex"] = "position value",
   ["array:assign"] = "value",
-  ["array:slice"] = "cut ?cut",
   ["array:reshape"] = "new_shape",
   ["array:transpose"] = "?axes",
   ["array:pad"] = "widths ?{mode=pad_mode value=few}",
   ["array:eval"] = "?array ?array",
   ["array:astype"] = "dtype",
   ["array:log array:atan"] = "?operand",
-  ["array:sum array:prod array:mean array:var array:std array:any array:all"] = AXIS,
-  ["array:min array:max array:argmin array:argmax"] = AXIS,
-  ["array:cumsum array:sort array:argsort"] = "?axis",
-  ["array:reduce array:scan"] = "expression number ?axis",
-  ["array:filter"] = "mask",
-  ["array:take"] = "indices",
-  ["array:put array:add_at"] = "indices operand",
-  ["array:histogram"] = "few few number",
-  ["array:matmul"] = "turned",
 }
+
+-- An area gives its own, and adds the makers that they need.
+for _, name in ipairs{"types", "shapes", "indexing", "statistics", "linalg", "fft"} do
+  for names, recipe in pairs(require("spec.fuzz.areas." .. name)) do written[names] = recipe end
+end
 
 local function maker(name)
   return assert(values.right[name], name)

@@ -33,6 +33,8 @@ local function either(...)
   return function(self) return pick(makers)(self) end
 end
 
+values.one_of, values.some, values.either = one_of, some, either
+
 -- A field of an object that may be released or of another kind.
 local function field(object, key, fallback)
   local ok, value = pcall(function() return object[key] end)

@@ -28,6 +28,8 @@ int lcl_make_array_module(lua_State *L) {
         lcl_view_functions,        lcl_read_functions, lcl_assign_functions,
         lcl_elementwise_functions, lcl_reduce_methods, lcl_take_methods,
         lcl_pad_methods,           lcl_file_methods,   LCL_ALGORITHM_METHODS};
+    static const struct lcl_function *const primitives[] = {lcl_primitives, lcl_indexing_primitives,
+                                                            LCL_ALGORITHM_PRIMITIVES};
     enum { MEMBERS = 1, METATABLE, MODULE };
     lua_settop(L, 0);
     lcl_register(L, &lcl_array_class);
@@ -49,5 +51,11 @@ int lcl_make_array_module(lua_State *L) {
     lcl_set_module_hints(L, "opencl.array", lcl_array_hints);
     lcl_open_random(L);
     open_deferral(L);
+    lua_newtable(L);
+    for (size_t i = 0; i < LCL_COUNT(primitives); i++) lcl_set_functions(L, primitives[i], NULL);
+    lua_pushvalue(L, MODULE);
+    lua_setfield(L, -2, "api");
+    lua_pushvalue(L, MEMBERS);
+    lua_setfield(L, -2, "members");
     return 1;
 }

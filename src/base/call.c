@@ -1,6 +1,7 @@
 #include "base/call.h"
 #include "base/attempt.h"
 #include "base/error.h"
+#include "base/wrapper.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -76,7 +77,7 @@ int lcl_guard(lua_State *L) {
     int status = lua_pcall(L, count, LUA_MULTRET, 0);
     lcl_list_truncate(&state->pins, pins);
     if (status == LUA_OK) return lua_gettop(L);
-    if (status == LUA_ERRRUN && lua_type(L, -1) == LUA_TSTRING) {
+    if (status == LUA_ERRRUN && state->composing != L && lua_type(L, -1) == LUA_TSTRING) {
         luaL_where(L, 1);
         lua_pushvalue(L, lua_upvalueindex(NAME));
         lua_rotate(L, -3, 2);
@@ -98,6 +99,40 @@ void lcl_push_function(lua_State *L, struct lcl_function function, int upvalues)
     lua_pushfstring(L, function.name ? "%s: " : "", function.name);
     lua_pushinteger(L, function.most_arguments);
     lua_pushcclosure(L, lcl_guard, LCL_GUARD_UPVALUES);
+}
+
+/* Upvalue 2 is the Lua function, and 3 the class of its first argument, or NULL. */
+static int run_composed(lua_State *L) {
+    struct lcl_state *state = lcl_state(L);
+    const struct lcl_class *class = lua_touserdata(L, lua_upvalueindex(3));
+    if (class) lcl_self(L, class);
+    lua_State *outer = state->composing;
+    lua_pushvalue(L, lua_upvalueindex(2));
+    lua_insert(L, 1);
+    state->composing = L;
+    int status = lua_pcall(L, lua_gettop(L) - 1, LUA_MULTRET, 0);
+    state->composing = outer;
+    return status == LUA_OK ? lua_gettop(L) : lua_error(L);
+}
+
+void lcl_push_composed(lua_State *L, const char *name, const struct lcl_class *self) {
+    lua_Debug function;
+    lua_pushvalue(L, -1);
+    lua_getinfo(L, ">u", &function);
+    lua_pushlightuserdata(L, (void *)self);
+    int most = function.isvararg ? LCL_VARIADIC : function.nparams;
+    lcl_push_function(L, (struct lcl_function){name, run_composed, most}, 2);
+}
+
+int lcl_caller_level(lua_State *L) {
+    int inner = lcl_attempt_depth(L);
+    lua_Debug call;
+    for (int level = 0; lcl_state(L)->composing == L && lua_getstack(L, level, &call); level++) {
+        lua_getinfo(L, "f", &call);
+        if (lua_tocfunction(L, -1) == run_composed) inner = level;
+        lua_pop(L, 1);
+    }
+    return inner + 2; /* above the function and its guard */
 }
 
 void lcl_add_fast_path(lua_State *L, lua_CFunction fast, int upvalues) {

@@ -19,6 +19,14 @@ void lcl_push_function(lua_State *L, struct lcl_function function, int upvalues)
 /* Stores guarded functions in the table on top, named in errors as `prefix` and their key. */
 void lcl_set_functions(lua_State *L, const struct lcl_function *functions, const char *prefix);
 
+/* Puts the Lua function on top behind the guard, so that it counts its arguments and places its
+ * errors as one in C does. The calls that it makes add no name or line to theirs. `self`, if not
+ * NULL, is the class of its first argument. */
+void lcl_push_composed(lua_State *L, const char *name, const struct lcl_class *self);
+
+/* How many calls up the user's code is. */
+int lcl_caller_level(lua_State *L);
+
 /* A fast path does a function's usual cases without the guard, so it pins nothing, and lets Lua
  * raise or collect only while it holds nothing. It has the guard's upvalues, and leaves any other
  * case to lcl_guard, with the stack as it found it. */

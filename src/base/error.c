@@ -1,6 +1,6 @@
 #include "base/error.h"
 
-#include "base/attempt.h"
+#include "base/call.h"
 
 #include "base/names.h"
 #include "base/scratch.h"
@@ -120,7 +120,7 @@ static void set_string(lua_State *L, const char *key, const char *value) {
 
 void lcl_fail(lua_State *L, struct lcl_status status, const char *detail, const char *log) {
     luaL_checkstack(L, LUA_MINSTACK, NULL);
-    int caller = 2 + lcl_attempt_depth(L); /* above the function and its guard: see call.c */
+    int caller = lcl_caller_level(L);
     lua_createtable(L, 0, 6);
     lua_pushinteger(L, status.code);
     lua_setfield(L, -2, "code");

@@ -60,7 +60,8 @@ enum { LCL_MAX_KINDS = 16, LCL_SIZE_CLASSES = 16 };
 struct lcl_state {
     lua_State *service; /* a thread for work that destructors must do in Lua */
     bool closed;
-    bool planning; /* a kernel is between its plan and its launch, so no finalizer may run */
+    bool planning;        /* a kernel is between its plan and its launch, so no finalizer may run */
+    lua_State *composing; /* is inside a function that the Lua layer composes: see call.h */
     int attempt_ref;
     struct lcl_list pins;
     struct lcl_kind kinds[LCL_MAX_KINDS];

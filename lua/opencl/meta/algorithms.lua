@@ -42,8 +42,7 @@ function x:dot(y, axis) end
 ---@return opencl.Array|any
 function x:reduce(expression, identity, axis) end
 
----Indices are an array or table of integers, from 1 or negative from the end. A bad one is an
----error, so the calls that take them wait for the device, unless their bounds are known.
+---Scans, sorts and counts.
 ---@class opencl.Algorithms
 local x = {}
 
@@ -58,28 +57,6 @@ function x:cumsum(axis) end
 ---@param axis? integer
 ---@return opencl.Array
 function x:scan(expression, identity, axis) end
-
----The items where the `"bool"` mask is true. Its shape is that of the first axes of `x`. It waits.
----@param mask opencl.Array|any[]
----@return opencl.Array
-function x:filter(mask) end
-
----The items at these positions of the first axis.
----@param indices opencl.Array|any[]|integer
----@return opencl.Array
-function x:take(indices) end
-
----Writes values at these positions of the first axis. Of equal indices the last wins. Gives `x`.
----@param indices opencl.Array|any[]|integer
----@param values opencl.Operand|any[]
----@return opencl.Array
-function x:put(indices, values) end
-
----Adds values at these positions of the first axis. Equal indices add up. Gives `x`.
----@param indices opencl.Array|any[]|integer
----@param values opencl.Operand|any[]
----@return opencl.Array
-function x:add_at(indices, values) end
 
 ---A copy sorted along an axis, by default the last. It is stable, with NaN last.
 ---@param axis? integer|{axis:integer?}
@@ -97,10 +74,3 @@ function x:argsort(axis) end
 ---@param high number
 ---@return opencl.Array
 function x:histogram(bins, low, high) end
-
----The product of matrices or vectors, one of them of floats or doubles. Large matrices
----need OpenBLAS or CLBlast. Two
----vectors give a Lua number.
----@param y opencl.Array
----@return opencl.Array|any
-function x:matmul(y) end

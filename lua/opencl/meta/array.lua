@@ -4,6 +4,8 @@
 ---The module: `local array = require "opencl.array"`. Every method of an array is also one of its
 ---functions, as in `array.sqrt(x)`. See [Arrays](arrays.md).
 ---@class opencl.array: opencl.Methods
+---@field linalg opencl.linalg
+---@field fft opencl.fft
 local array = {}
 
 ---`"bool"`, or a scalar type other than `"half"`.

@@ -1,7 +1,11 @@
 ---@meta _
 -- # Methods of arrays
 
----@class opencl.Methods: opencl.Object, opencl.Elementwise, opencl.Reductions, opencl.Algorithms
+---@class opencl.Rearranging: opencl.Shapes, opencl.Indexing
+
+---@class opencl.Computing: opencl.Reductions, opencl.Algorithms, opencl.Statistics, opencl.Products
+
+---@class opencl.Methods: opencl.Object, opencl.Elementwise, opencl.Rearranging, opencl.Computing
 local x = {}
 
 ---The element at these positions, one for each axis.

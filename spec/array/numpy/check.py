@@ -1,6 +1,7 @@
 """Checks opencl.array against NumPy 2, on the device that LUA_OPENCL_DEVICE selects."""
 
 import argparse
+import importlib
 import multiprocessing
 import os
 import pathlib
@@ -15,7 +16,9 @@ import programs
 import sweep
 
 WORKER = pathlib.Path(__file__).with_name("worker.lua")
-KINDS = [*sweep.CASES, "random"]
+AREAS = ["types", "shapes", "indexing", "statistics", "linalg", "fft"]
+CASES = {**sweep.CASES, **{name: importlib.import_module("areas." + name).CASES for name in AREAS}}
+KINDS = [*CASES, "random"]
 options = lua = None
 
 
@@ -96,8 +99,8 @@ def main():
     cases = [
         case
         for kind in given.kinds
-        for case in sweep.CASES.get(kind, [])
-        if all(name in given.types for name in case[1:])
+        for case in CASES.get(kind, [])
+        if all(name in given.types for name in case[1:] if name in program.TYPES)
     ]
     if "random" in given.kinds:
         cases += [

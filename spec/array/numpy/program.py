@@ -15,8 +15,11 @@ TYPES = {
     "uint": "u4",
     "long": "i8",
     "ulong": "u8",
+    "half": "f2",
     "float": "f4",
     "double": "f8",
+    "cfloat": "c8",
+    "cdouble": "c16",
 }
 NAMES = {np.dtype(code): name for name, code in TYPES.items()}
 
@@ -32,6 +35,10 @@ def literal(value):
         return "nil"
     if isinstance(value, (list, tuple)):
         return "{" + ", ".join(map(literal, value)) + "}"
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{key} = {literal(item)}" for key, item in value.items()) + "}"
+    if isinstance(value, complex):
+        return literal({"re": value.real, "im": value.imag})
     if isinstance(value, bool):
         return str(value).lower()
     if isinstance(value, str):
@@ -80,7 +87,20 @@ def decode(kind, shape, data):
     if kind in TYPES:
         return np.frombuffer(data, TYPES[kind]).reshape(shape)
     readers = {"lua-float": float.fromhex, "lua-integer": int, "lua-boolean": "true".__eq__}
+    readers["lua-table"] = lambda text: complex(*map(float.fromhex, text.split()))
     return readers.get(kind, str)(data.decode())
+
+
+def agree(want, got, slack):
+    if want.dtype.kind == "c":
+        return agree(want.real, got.real, slack) & agree(want.imag, got.imag, slack)
+    right = want == got
+    if want.dtype.kind == "f":
+        right &= np.signbit(want) == np.signbit(got)
+        right |= np.isnan(want) & np.isnan(got)
+        right |= (slack > 0) & ((abs(want - got) <= slack) & np.isfinite(want) | np.isinf(slack))
+        right |= (slack > 0) & (want == got)
+    return right
 
 
 def differences(expectation, got):
@@ -94,13 +114,7 @@ def differences(expectation, got):
     want, got = np.asarray(want), np.asarray(got)
     if (want.dtype, want.shape) != (got.dtype, got.shape):
         return [f"{code}: got {got.dtype} {got.shape}, expected {want.dtype} {want.shape}"]
-    right = want == got
-    if want.dtype.kind == "f":
-        slack = 0 if slack is None else slack
-        right &= np.signbit(want) == np.signbit(got)
-        right |= np.isnan(want) & np.isnan(got)
-        right |= (slack > 0) & ((abs(want - got) <= slack) & np.isfinite(want) | np.isinf(slack))
-        right |= (slack > 0) & (want == got)
+    right = agree(want, got, 0 if slack is None else slack)
     rows = collections.defaultdict(list)
     for index in np.argwhere(~right)[:10000].tolist():
         rows[index[0] if explain is not str else 0].append(tuple(index))

@@ -8,6 +8,7 @@ local function encode(value)
     return ("%s %d %s\n"):format(value.type, #bytes, table.concat(value.shape, " ")) .. bytes
   end
   local text = math.type(value) == "float" and ("%a"):format(value) or tostring(value)
+  if type(value) == "table" then text = ("%a %a"):format(value.re, value.im) end
   return ("lua-%s %d\n"):format(math.type(value) or type(value), #text) .. text
 end
 

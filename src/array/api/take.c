@@ -37,3 +37,4 @@ static int take(lua_State *L) {
 }
 
 const struct lcl_function lcl_take_methods[] = {{"take", take, 2}, {0}};
+const struct lcl_function lcl_indexing_primitives[] = {{0}};

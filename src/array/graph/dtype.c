@@ -14,8 +14,11 @@ const struct lcl_dtype_row lcl_dtypes[LCL_DTYPES] = {
     [LCL_UINT32] = {"uint", 'u', 4, 32, LCL_UINT},
     [LCL_INT64] = {"long", 'i', 8, 63, LCL_LONG},
     [LCL_UINT64] = {"ulong", 'u', 8, 64, LCL_ULONG},
+    [LCL_FLOAT16] = {"half", 'f', 2, 11, LCL_HALF},
     [LCL_FLOAT32] = {"float", 'f', 4, 24, LCL_FLOAT},
     [LCL_FLOAT64] = {"double", 'f', 8, 53, LCL_DOUBLE},
+    [LCL_COMPLEX64] = {"cfloat", 'c', 8, 24, LCL_FLOAT},
+    [LCL_COMPLEX128] = {"cdouble", 'c', 16, 53, LCL_DOUBLE},
 };
 
 enum lcl_dtype lcl_find_dtype(char kind, size_t size) {
@@ -53,7 +56,7 @@ void lcl_refuse_negative(lua_State *L, int index, const char *what) {
 }
 
 void lcl_require_dtype(lua_State *L, enum lcl_dtype type, const struct lcl_context *context) {
-    for (size_t i = 0; type == LCL_FLOAT64 && i < context->devices.count; i++) {
+    for (size_t i = 0; lcl_real_type(type) == LCL_FLOAT64 && i < context->devices.count; i++) {
         const struct lcl_device *device = context->devices.items[i];
         lcl_require(L, device, device->has_double, "double (fp64)");
     }

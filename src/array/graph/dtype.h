@@ -15,23 +15,49 @@ enum lcl_dtype {
     LCL_UINT32,
     LCL_INT64,
     LCL_UINT64,
+    LCL_FLOAT16,
     LCL_FLOAT32,
     LCL_FLOAT64,
+    LCL_COMPLEX64,
+    LCL_COMPLEX128,
     LCL_DTYPES
 };
 
 /* All that is known of a type is in its row. */
 struct lcl_dtype_row {
     const char *name;       /* in Lua */
-    char kind;              /* NumPy's letter: 'b', 'i', 'u' or 'f' */
+    char kind;              /* NumPy's letter: 'b', 'i', 'u', 'f' or 'c' */
     unsigned size, digits;  /* the bytes, and the bits of magnitude that it holds exactly */
-    enum lcl_scalar stored; /* in memory; a bool is 0 or 1 */
+    enum lcl_scalar stored; /* in memory; a bool is 0 or 1, and a complex number is two */
 };
 
 extern const struct lcl_dtype_row lcl_dtypes[LCL_DTYPES];
 
 static inline bool lcl_is_float(enum lcl_dtype type) {
     return lcl_dtypes[type].kind == 'f';
+}
+
+static inline bool lcl_is_complex(enum lcl_dtype type) {
+    return lcl_dtypes[type].kind == 'c';
+}
+
+static inline bool lcl_is_inexact(enum lcl_dtype type) {
+    return lcl_is_float(type) || lcl_is_complex(type);
+}
+
+/* The type of a complex number's parts. Any other type is its own. */
+static inline enum lcl_dtype lcl_real_type(enum lcl_dtype type) {
+    return !lcl_is_complex(type) ? type : type == LCL_COMPLEX64 ? LCL_FLOAT32 : LCL_FLOAT64;
+}
+
+/* The least complex type that holds this float or complex one. */
+static inline enum lcl_dtype lcl_complex_type(enum lcl_dtype type) {
+    return lcl_real_type(type) == LCL_FLOAT64 ? LCL_COMPLEX128 : LCL_COMPLEX64;
+}
+
+/* A kernel only moves and converts halves. Whatever computes with them takes them as this. */
+static inline enum lcl_dtype lcl_computing_type(enum lcl_dtype type) {
+    return type == LCL_FLOAT16 ? LCL_FLOAT32 : type;
 }
 
 static inline bool lcl_is_signed(enum lcl_dtype type) {
@@ -43,7 +69,7 @@ static inline bool lcl_is_integer(enum lcl_dtype type) {
 }
 
 static inline const struct lcl_type *lcl_stored_type(enum lcl_dtype type) {
-    return lcl_scalar_type(lcl_dtypes[type].stored);
+    return lcl_scalar_type(lcl_dtypes[type].stored) + lcl_is_complex(type); /* the next is 2 wide */
 }
 
 /* The type by which its elements convert to and from Lua. */
@@ -60,7 +86,7 @@ static inline const char *lcl_dtype_name(enum lcl_dtype type) {
 }
 
 static inline const char *lcl_c_name(enum lcl_dtype type) {
-    return lcl_stored_type(type)->name;
+    return lcl_stored_type(type == LCL_FLOAT16 ? LCL_UINT16 : type)->name;
 }
 
 /* The highest bit of an element, which is its sign if it has one. */

@@ -13,6 +13,11 @@ extern const struct lcl_function lcl_random_makers[], lcl_concat_makers[], lcl_s
     lcl_sort_methods, lcl_matmul_methods, lcl_scan_methods, lcl_filter_methods,                    \
         lcl_scatter_methods, lcl_histogram_methods
 
+/* These serve the functions in lua/opencl/array/. */
+extern const struct lcl_function lcl_fft_primitives[], lcl_linalg_primitives[],
+    lcl_sorted_primitives[];
+#define LCL_ALGORITHM_PRIMITIVES lcl_fft_primitives, lcl_linalg_primitives, lcl_sorted_primitives
+
 void lcl_open_random(lua_State *L);
 
 #endif

@@ -5,7 +5,7 @@
 
 #include "base/error.h"
 
-enum { LCL_MAX_ROUTINES = 16 };
+enum { LCL_MAX_ROUTINES = 48 };
 
 struct lcl_library {
     const char *title, *file, *package; /* the last is Debian's */

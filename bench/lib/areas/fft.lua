@@ -1,0 +1,1 @@
+return {title = "Fourier transforms", add_rows = function() end, targets = {}}

@@ -1,0 +1,1 @@
+return {title = "Indexing", add_rows = function() end, targets = {}}

@@ -1,0 +1,1 @@
+return {title = "Linear algebra", add_rows = function() end, targets = {}}

@@ -1,0 +1,1 @@
+return {title = "Shapes and structure", add_rows = function() end, targets = {}}

@@ -1,0 +1,1 @@
+return {title = "Sets and statistics", add_rows = function() end, targets = {}}

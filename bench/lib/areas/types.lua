@@ -1,0 +1,1 @@
+return {title = "Half and complex", add_rows = function() end, targets = {}}

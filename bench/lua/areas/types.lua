@@ -1,0 +1,3 @@
+local workloads = {}
+
+return workloads

@@ -1,0 +1,3 @@
+from libraries import Workloads
+
+workloads = Workloads()

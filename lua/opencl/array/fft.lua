@@ -1,0 +1,3 @@
+local fft = {}
+
+return fft

@@ -1,0 +1,3 @@
+local methods, makers = {}, {}
+
+return {methods = methods, makers = makers}

@@ -1,0 +1,5 @@
+---@meta _
+-- # Fourier transforms
+
+---@class opencl.fft
+local fft = {}

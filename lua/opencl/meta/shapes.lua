@@ -1,0 +1,6 @@
+---@meta _
+-- # Shapes
+
+---Shapes.
+---@class opencl.Shapes
+local x = {}
