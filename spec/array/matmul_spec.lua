@@ -84,6 +84,35 @@ describe("matmul", function()
     end
   end)
 
+  local function stack(count, m, n) return new(count * m, n):reshape{count, m, n} end
+
+  local function check_stacks(m, k, n)
+    local a, b = stack(6, m, k):reshape{2, 3, m, k}, stack(3, n, k):transpose{1, 3, 2}
+    local backwards = b:slice{3, 1, -1}
+    for _, pair in ipairs{{a, b}, {a, b[1]}, {a[1][1], backwards}, {a:slice(true, {2, 2}), b}} do
+      local x, y = table.unpack(pair)
+      local got = x:matmul(y)
+      got = got:reshape{-1, m, n}:totable()
+      x, y = x:reshape{-1, m, k}:totable(), y:reshape{-1, k, n}:totable()
+      assert.equal(#x == 2 and 6 or math.max(#x, #y), #got)
+      for i = 1, #got do
+        local left = x[#x == 2 and (i + 2) // 3 or math.min(i, #x)]
+        assert.same(product(left, y[(i - 1) % #y + 1]), got[i])
+      end
+    end
+  end
+
+  it("multiplies stacks, and broadcasts them", function()
+    if has_openblas() or cl.current_device().type == "gpu" then check_stacks(19, 21, 18) end
+    check_stacks(2, 3, 1)
+  end)
+
+  it("multiplies integers in their own type", function()
+    local a = array.new("char", {{100, 3}, {-7, 1}})
+    local result = a:matmul(a)
+    assert.same({"char", {{-5, 47}, {61, -20}}}, {result.type, result:totable()})
+  end)
+
   it("fuses a product with a vector with its operands and its use", function()
     local a, v = new(30, 8):eval(), new(1, 8)[1]:eval()
     local result = commands.expect(0, function() return (a + 1):matmul(2 * v) - 3 end)
@@ -172,11 +201,11 @@ describe("matmul", function()
   it("refuses what it cannot multiply", function()
     local a = new(2, 3)
     support.raises(function() a:matmul(new(4, 5)) end, 2, 3, 4, 5)
-    support.raises(function() a:matmul(array.zeros("float", {3, 1, 1})) end, "3 axes")
-    support.raises(function() a:matmul(2) end, "array")
+    support.raises(function() a:matmul(array.zeros("float", {})) end, "operand 2", "no axes")
     support.raises(function()
-      array.zeros("int", {2, 2}):matmul(array.zeros("int", {2, 2}))
-    end, "int", "astype")
+      array.zeros("float", {4, 2, 2}):matmul(array.zeros("float", {5, 2, 2}))
+    end, "broadcast", 4, 5)
+    support.raises(function() a:matmul(2) end, "array")
     local foreign = cl.with(cl.context(), array.zeros, "float", {3, 2})
     support.raises(function() a:matmul(foreign) end, "context")
   end)

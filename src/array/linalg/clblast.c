@@ -1,23 +1,27 @@
 /* Products on any device, by CLBlast. */
-#include "array/kernels/matmul_library.h"
+#include "array/linalg/product.h"
 
 #include "memory/transfer.h"
 
 #include <pthread.h>
 
 /* From CLBlast's C interface, declared here so that building needs no part of it. */
-#define OPERAND cl_mem, size_t, size_t /* with its offset and its step */
+#define OPERAND cl_mem, size_t, size_t /* with its offset and its pitch */
 #define GEMM(real)                                                                                 \
     int (*)(int, int, int, size_t, size_t, size_t, real, OPERAND, OPERAND, real, OPERAND,          \
             cl_command_queue *, cl_event *, cl_mem)
+#define BATCH(real)                                                                                \
+    int (*)(int, int, int, size_t, size_t, size_t, real, OPERAND, size_t, OPERAND, size_t, real,   \
+            OPERAND, size_t, size_t, cl_command_queue *, cl_event *)
 typedef int temporary_size(int, int, int, size_t, size_t, size_t, size_t, size_t, size_t, size_t,
                            size_t, size_t, cl_command_queue *, size_t *);
 typedef int override(cl_device_id, const char *, int, size_t, const char *const *, const size_t *);
 
-enum routine { SGEMM, DGEMM, SGEMM_SIZE, DGEMM_SIZE, CLEAR_CACHE, OVERRIDE };
+enum routine { SGEMM, DGEMM, SBATCH, DBATCH, SGEMM_SIZE, DGEMM_SIZE, CLEAR_CACHE, OVERRIDE };
 struct lcl_library lcl_clblast = {
     "CLBlast", "libclblast.so.1", "libclblast-dev",
     .names = {"CLBlastSgemmWithTempBuffer", "CLBlastDgemmWithTempBuffer",
+              "CLBlastSgemmStridedBatched", "CLBlastDgemmStridedBatched",
               "CLBlastSGemmTempBufferSize", "CLBlastDGemmTempBufferSize", "CLBlastClearCache",
               "CLBlastOverrideParameters"}};
 
@@ -62,8 +66,13 @@ static void tune(const struct lcl_device *device) {
     pthread_mutex_unlock(&lock);
 }
 
-#define PLACE(matrix) (size_t)(matrix)->layout.offset, lcl_blas_pitch(matrix)
-#define PASS(matrix) (matrix)->block->storage.handle, PLACE(matrix)
+#define FORMS(p)                                                                                   \
+    LCL_BLAS_ROW_MAJOR, lcl_blas_form(&(p)->a), lcl_blas_form(&(p)->b),                            \
+        (p)->a.shape.length[LCL_ROW], (p)->b.shape.length[LCL_COLUMN],                             \
+        (p)->b.shape.length[LCL_ROW]
+#define PLACE(stack) (size_t)(stack).layout.offset, lcl_blas_pitch(&(stack))
+#define FIRST(stack) (stack).block->storage.handle, PLACE(stack)
+#define EACH(stack) FIRST(stack), (size_t)(stack).layout.stride[LCL_MATRIX]
 
 /* Raises for CLBlast's own codes, which lie below OpenCL's. */
 static struct lcl_status verdict(lua_State *L, enum routine which, int code) {
@@ -82,28 +91,27 @@ static struct lcl_status verdict(lua_State *L, enum routine which, int code) {
 
 static struct lcl_status call(lua_State *L, const struct lcl_product *p, bool adds,
                               struct lcl_command *command, cl_mem temporary) {
-    const struct lcl_view *a = &p->a, *b = &p->b;
-    size_t m = a->shape.length[0], k = a->shape.length[1], n = b->shape.length[1];
-    enum routine which = SGEMM + (a->type == LCL_FLOAT64);
+    size_t count = p->a.shape.length[LCL_MATRIX];
+    enum routine which = (count > 1 ? SBATCH : SGEMM) + (p->a.type == LCL_FLOAT64);
     void *routine = lcl_clblast.routines[which];
-#define ARGUMENTS                                                                                  \
-    LCL_BLAS_ROW_MAJOR, lcl_blas_form(a), lcl_blas_form(b), m, n, k, 1, PASS(a), PASS(b), adds,    \
-        PASS(&p->result), &command->queue, command->event_out, temporary
-    int code =
-        which == SGEMM ? ((GEMM(float))routine)(ARGUMENTS) : ((GEMM(double))routine)(ARGUMENTS);
-#undef ARGUMENTS
+#define CALL(real)                                                                                 \
+    (count > 1                                                                                     \
+         ? ((BATCH(real))routine)(FORMS(p), 1, EACH(p->a), EACH(p->b), adds, EACH(p->result),      \
+                                  count, &command->queue, command->event_out)                      \
+         : ((GEMM(real))routine)(FORMS(p), 1, FIRST(p->a), FIRST(p->b), adds, FIRST(p->result),    \
+                                 &command->queue, command->event_out, temporary))
+    int code = p->a.type == LCL_FLOAT64 ? CALL(double) : CALL(float);
     return verdict(L, which, code);
 }
 
-/* CLBlast pads its operands into a temporary, and ends the process if it cannot allocate that. */
+/* CLBlast pads its operands into a temporary, and ends the process if it cannot allocate that. A
+ * result at an offset is always padded, so 0 here means that the direct kernel will run. */
 static size_t temporary_bytes(lua_State *L, const struct lcl_product *p) {
-    const struct lcl_view *a = &p->a, *b = &p->b;
-    enum routine which = SGEMM_SIZE + (a->type == LCL_FLOAT64);
+    enum routine which = SGEMM_SIZE + (p->a.type == LCL_FLOAT64);
     size_t bytes = 0;
-    int code = ((temporary_size *)lcl_clblast.routines[which])(
-        LCL_BLAS_ROW_MAJOR, lcl_blas_form(a), lcl_blas_form(b), a->shape.length[0],
-        b->shape.length[1], a->shape.length[1], PLACE(a), PLACE(b), PLACE(&p->result),
-        &p->queue->driver->queue, &bytes);
+    int code = ((temporary_size *)lcl_clblast.routines[which])(FORMS(p), PLACE(p->a), PLACE(p->b),
+                                                               1, lcl_blas_pitch(&p->result),
+                                                               &p->queue->driver->queue, &bytes);
     lcl_ensure(L, verdict(L, which, code));
     return bytes;
 }
@@ -159,41 +167,48 @@ static bool wastes_tiles(const struct lcl_device *device, size_t m, size_t n) {
 
 /* Halves the longest of the three axes until the temporary is of a size that is easy to have, and
  * that CLBlast can index with int. CLBlast also adds terms one by one, which in float loses 2% of a
- * sum of ten million, so a long inner axis is summed in pieces. */
+ * sum of ten million, so a long inner axis is summed in pieces. Its batched call takes no
+ * temporary of ours, so it gets only products that need none. */
 static void multiply(lua_State *L, struct lcl_product p, bool adds) {
     enum {
         TILE = 256,
         FLOAT_PIECE = 8192,
         DIRECT_PIECE = 512,
         SHORT_LOOP_PIECE = 256,
-        LONGEST = 1 << 30
+        LONGEST = 1 << 30,
+        LARGEST_BATCH = 65535 /* NVIDIA's most groups along a third axis */
     };
     size_t most_bytes = LCL_MIN(p.queue->context->max_allocation / 4, 512 * LCL_MIB);
     size_t piece = lcl_has_quirk(p.queue->device, LCL_SHORT_LOOPS) ? SHORT_LOOP_PIECE
                    : p.a.type == LCL_FLOAT32                       ? FLOAT_PIECE
                                                                    : LONGEST;
     for (;;) {
-        size_t m = p.a.shape.length[0], k = p.a.shape.length[1], n = p.b.shape.length[1];
+        size_t count = p.a.shape.length[LCL_MATRIX], m = p.a.shape.length[LCL_ROW],
+               k = p.a.shape.length[LCL_COLUMN], n = p.b.shape.length[LCL_COLUMN];
         size_t bytes = temporary_bytes(L, &p);
         bool wastes = bytes && wastes_tiles(p.queue->device, m, n);
         bool too_long = k > (wastes ? LCL_MIN(piece, DIRECT_PIECE) : piece);
         size_t longest = too_long ? k : LCL_MAX(k, LCL_MAX(m, n));
-        if (!too_long &&
-            (longest <= TILE || (longest <= LONGEST && bytes <= most_bytes && !wastes))) {
+        bool fits = !too_long &&
+                    (longest <= TILE || (longest <= LONGEST && bytes <= most_bytes && !wastes));
+        if (fits && count <= (bytes ? 1 : LARGEST_BATCH)) {
             submit(L, &p, adds, bytes);
             return;
         }
         struct lcl_product front = p;
         size_t half = longest > 2 * TILE ? lcl_round_up(longest / 2, TILE) : longest / 2;
-        if (longest == k) {
-            cut(&front.a, &p.a, 1, half), cut(&front.b, &p.b, 0, half);
+        if (fits) {
+            cut(&front.a, &p.a, LCL_MATRIX, count / 2), cut(&front.b, &p.b, LCL_MATRIX, count / 2);
+            cut(&front.result, &p.result, LCL_MATRIX, count / 2);
+        } else if (longest == k) {
+            cut(&front.a, &p.a, LCL_COLUMN, half), cut(&front.b, &p.b, LCL_ROW, half);
         } else if (longest == m) {
-            cut(&front.a, &p.a, 0, half), cut(&front.result, &p.result, 0, half);
+            cut(&front.a, &p.a, LCL_ROW, half), cut(&front.result, &p.result, LCL_ROW, half);
         } else {
-            cut(&front.b, &p.b, 1, half), cut(&front.result, &p.result, 1, half);
+            cut(&front.b, &p.b, LCL_COLUMN, half), cut(&front.result, &p.result, LCL_COLUMN, half);
         }
         multiply(L, front, adds);
-        adds |= longest == k;
+        adds |= !fits && longest == k;
     }
 }
 

@@ -1,0 +1,188 @@
+/* The product of matrices, vectors, or stacks of matrices. A thin or small one is a deferred
+ * expression, and a library computes the others. */
+#include "array/kernels/algorithms.h"
+
+#include "array/api/array.h"
+#include "array/linalg/host.h"
+#include "array/linalg/product.h"
+#include "array/linalg/sums.h"
+#include "runtime/scope.h"
+
+#include <stdlib.h>
+
+struct request {
+    struct lcl_array *operands[2];
+    struct lcl_shape stacks[2]; /* the axes before each one's matrices */
+    struct lcl_shape stack, result;
+    struct lcl_product_size size;
+    enum lcl_dtype type; /* in which it is computed */
+};
+
+static unsigned inner_axis(const struct lcl_shape *shape, unsigned which) {
+    return shape->rank == 1 ? 0 : shape->rank - 1 - which;
+}
+
+/* A stack times one matrix is one product, of all the stack's rows. */
+static void measure(lua_State *L, struct request *r) {
+    const struct lcl_shape *shapes[] = {&r->operands[0]->view.shape, &r->operands[1]->view.shape};
+    size_t inner[2];
+    for (unsigned i = 0; i < 2; i++) {
+        unsigned rank = shapes[i]->rank;
+        if (rank == 0)
+            lcl_error(L, "operand %u has no axes; to scale an array, multiply it with *", i + 1);
+        inner[i] = shapes[i]->length[inner_axis(shapes[i], i)];
+        r->size.lines[i] = rank == 1 ? 1 : shapes[i]->length[rank - 2 + i];
+        r->stacks[i] = *shapes[i];
+        r->stacks[i].rank -= LCL_MIN(rank, 2);
+    }
+    if (inner[0] != inner[1])
+        lcl_error(L, "shapes %s and %s do not multiply: the inner lengths %zu and %zu differ",
+                  lcl_show_shape(L, shapes[0]), lcl_show_shape(L, shapes[1]), inner[0], inner[1]);
+    r->stack = r->stacks[0];
+    lcl_broadcast(L, &r->stack, &r->stacks[1]);
+    r->result = r->stack;
+    for (unsigned i = 0; i < 2; i++)
+        if (shapes[i]->rank > 1) r->result.length[r->result.rank++] = r->size.lines[i];
+    lcl_check_shape_size(L, &r->result);
+    r->size.inner = inner[0];
+    r->size.count = lcl_size_of(&r->stack);
+    if (lcl_size_of(&r->stacks[1]) == 1) r->size.lines[0] *= r->size.count, r->size.count = 1;
+}
+
+/* An operand's lengths as a stack with three axes, which holds one matrix or all. */
+static struct lcl_shape flat_shape(const struct request *r, unsigned which) {
+    struct lcl_shape flat = {3, {1, r->size.inner, r->size.inner}};
+    if (lcl_size_of(&r->stacks[which]) != 1) flat.length[LCL_MATRIX] = r->size.count;
+    flat.length[LCL_ROW + which] = r->size.lines[which];
+    return flat;
+}
+
+/* Its elements in the order of that shape. Matrices that serve several products are repeated. */
+static struct lcl_node *flat_node(lua_State *L, const struct request *r, unsigned which) {
+    struct lcl_node *node = lcl_convert(L, lcl_array_node(L, r->operands[which]), r->type);
+    struct lcl_shape flat = flat_shape(r, which), whole = r->stack;
+    lcl_check_shape_size(L, &flat);
+    if (lcl_node_size(node) == lcl_size_of(&flat)) return node;
+    for (unsigned i = r->stacks[which].rank; i < node->view.shape.rank; i++)
+        whole.length[whole.rank++] = node->view.shape.length[i];
+    return lcl_expand(L, node, &whole);
+}
+
+static bool lies_along(const struct request *r, unsigned which) {
+    const struct lcl_view *view = &r->operands[which]->view;
+    unsigned inner = inner_axis(&view->shape, which), other = view->shape.rank - 2 + which;
+    return view->shape.rank == 1 || view->shape.length[other] == 1 ||
+           labs(view->layout.stride[inner]) < labs(view->layout.stride[other]);
+}
+
+static bool has_openblas(lua_State *L, struct lcl_queue *queue) {
+    return lcl_openblas_suits(L, queue) && lcl_library_load(&lcl_openblas);
+}
+
+/* CLBlast pads its operands to tiles, and gives each unit some tiles of the result. So it loses on
+ * a few lines, a short inner axis, or a few long sums. OpenBLAS has kernels for most of those. */
+static bool is_deferred(lua_State *L, const struct request *r) {
+    enum { FEW_LINES = 8, LONG_SUM = 1024, SUMS_PER_UNIT = 128, WIDE = 16 };
+    struct lcl_queue *queue = lcl_queue_for(L, r->operands[0]->context);
+    size_t count = r->size.count, m = r->size.lines[0], n = r->size.lines[1], k = r->size.inner;
+    if (!lcl_is_inexact(r->type) || LCL_MIN(m, n) <= 1 || count * k == 0 ||
+        (k <= LCL_SHORT_SUM / 2 && n >= WIDE))
+        return true;
+    return !has_openblas(L, queue) &&
+           (LCL_MIN(m, n) <= FEW_LINES || k <= LCL_SHORT_SUM ||
+            (k >= LONG_SUM && count * m * n <= SUMS_PER_UNIT * queue->device->compute_units));
+}
+
+/* Gives the view that shape, if each of its axes is a run of the view's that steps evenly forwards.
+ */
+static bool flatten(struct lcl_view *view, const struct lcl_shape *flat) {
+    struct lcl_layout layout = {.offset = view->layout.offset};
+    unsigned old = view->shape.rank;
+    for (unsigned axis = flat->rank; axis-- > 0;)
+        for (size_t run = 1; run != flat->length[axis]; run *= view->shape.length[old]) {
+            if (old-- == 0) return false;
+            if (view->shape.length[old] == 1) continue;
+            ptrdiff_t stride = view->layout.stride[old];
+            if (run == 1) layout.stride[axis] = stride;
+            if (stride < 0 || stride != layout.stride[axis] * (ptrdiff_t)run) return false;
+        }
+    view->shape = *flat;
+    view->layout = layout;
+    return true;
+}
+
+/* The node's elements in a new block, with that shape. */
+static struct lcl_view stored(lua_State *L, struct lcl_queue *queue, struct lcl_node *node,
+                              const struct lcl_shape *flat) {
+    return lcl_packed_view(lcl_compute(L, queue, node).block, node->view.type, flat);
+}
+
+/* Another library's buffer may forbid the host to map it. */
+static struct lcl_view in_memory(lua_State *L, struct lcl_queue *queue, const struct request *r,
+                                 unsigned which, bool mapped) {
+    struct lcl_array *array = r->operands[which];
+    struct lcl_shape flat = flat_shape(r, which);
+    if (array->view.type == r->type) {
+        struct lcl_view view = lcl_array_read(L, array, queue);
+        size_t begin, end;
+        lcl_view_extent(&view, &begin, &end);
+        if (flatten(&view, &flat) && lcl_blas_pitch(&view) &&
+            end / lcl_dtype_size(lcl_real_type(r->type)) <= INT32_MAX &&
+            !(mapped && view.block->access))
+            return view;
+    }
+    return stored(L, queue, flat_node(L, r, which), &flat);
+}
+
+static void check_reach(lua_State *L, const struct lcl_shape *shape) {
+    if (lcl_size_of(shape) > INT32_MAX)
+        lcl_error(L, "shape %s has %zu elements; the limit in a product is %d",
+                  lcl_show_shape(L, shape), lcl_size_of(shape), INT32_MAX);
+}
+
+static struct lcl_view from_library(lua_State *L, const struct request *r) {
+    struct lcl_shape shapes[] = {flat_shape(r, 0),
+                                 flat_shape(r, 1),
+                                 {3, {r->size.count, r->size.lines[0], r->size.lines[1]}}};
+    for (size_t i = 0; i < LCL_COUNT(shapes); i++) {
+        lcl_check_shape_size(L, &shapes[i]);
+        check_reach(L, &shapes[i]);
+    }
+    struct lcl_product p = {.queue = lcl_array_queue(L, r->operands[0])};
+    bool openblas = has_openblas(L, p.queue);
+    if (!openblas)
+        lcl_library_require(L, &lcl_clblast, lcl_openblas_suits(L, p.queue) ? &lcl_openblas : NULL);
+    p.a = in_memory(L, p.queue, r, 0, openblas);
+    p.b = in_memory(L, p.queue, r, 1, openblas);
+    if (p.a.shape.length[LCL_MATRIX] == 1) p.a.layout.stride[LCL_MATRIX] = 0;
+    p.a.shape.length[LCL_MATRIX] = r->size.count;
+    p.result = lcl_new_view(L, p.queue, r->type, &shapes[2]);
+    (openblas ? lcl_openblas_multiply : lcl_clblast_multiply)(L, &p);
+    return lcl_packed_view(p.result.block, r->type, &r->result);
+}
+
+static int matmul(lua_State *L) {
+    struct lcl_array *a = lcl_self(L, &lcl_array_class), *b = lcl_check_array(L, 2, "operand 2");
+    lcl_check_context(L, b->context, a->context, "operand 2");
+    enum lcl_dtype type = lcl_promote(a->view.type, b->view.type, a->context);
+    struct request r = {{a, b}, .type = lcl_computing_type(type)};
+    measure(L, &r);
+    struct lcl_node *node;
+    if (is_deferred(L, &r)) {
+        struct lcl_node *operands[] = {flat_node(L, &r, 0), flat_node(L, &r, 1)};
+        node = lcl_sum_products(L, a->context, &r.size, operands,
+                                (bool[]){lies_along(&r, 0), lies_along(&r, 1)});
+    } else {
+        struct lcl_view result = from_library(L, &r);
+        if (type == r.type) return lcl_push_result(L, &result);
+        node = lcl_load(L, &result);
+    }
+    node = lcl_convert(L, lcl_reshape(L, node, &r.result), type);
+    if (r.result.rank) return lcl_push_node(L, a->context, node);
+    struct lcl_queue *queue = lcl_array_queue(L, a);
+    struct lcl_view result = lcl_evaluate(L, queue, node);
+    lcl_push_element_at(L, queue, &result);
+    return 1;
+}
+
+const struct lcl_function lcl_matmul_methods[] = {{"matmul", matmul, 2}, {0}};
