@@ -2,28 +2,60 @@
 -- # Indexing
 
 ---Indices are an array or table of integers, from 1 or negative from the end. A bad one is an
----error, so the calls that take them wait for the device, unless their bounds are known.
+---error, so the calls that take them wait for the device, unless their bounds are known. The axis is
+---the first by default.
 ---@class opencl.Indexing
 local x = {}
 
----The items where the `"bool"` mask is true. Its shape is that of the first axes of `x`. It waits.
+---The items where the `"bool"` mask is true. Its shape is that of the axes of `x` from `axis` on, or
+---of some of them, and they become one. It waits.
 ---@param mask opencl.Array|any[]
+---@param axis? integer|{axis:integer?}
 ---@return opencl.Array
-function x:filter(mask) end
+function x:filter(mask, axis) end
 
----The items at these positions of the first axis.
+---The positions of the elements that are not zero, in row-major order: an array of `"long"` for each
+---axis. It waits.
+---@return opencl.Array ...
+function x:nonzero() end
+
+---The items at these positions of an axis. The shape of the indices takes that axis's place.
 ---@param indices opencl.Array|any[]|integer
+---@param axis? integer|{axis:integer?}
 ---@return opencl.Array
-function x:take(indices) end
+function x:take(indices, axis) end
 
----Writes values at these positions of the first axis. Of equal indices the last wins. Gives `x`.
+---From each line along an axis, by default the last, the elements at that line's own indices, as
+---`argsort` gives them. The indices have as many axes as `x`, and the others broadcast.
+---@param indices opencl.Array|any[]
+---@param axis? integer|{axis:integer?}
+---@return opencl.Array
+function x:take_along_axis(indices, axis) end
+
+---Writes values where `take` would read. Of equal indices the last wins. Gives `x`.
 ---@param indices opencl.Array|any[]|integer
 ---@param values opencl.Operand|any[]
+---@param axis? integer|{axis:integer?}
 ---@return opencl.Array
-function x:put(indices, values) end
+function x:put(indices, values, axis) end
 
----Adds values at these positions of the first axis. Equal indices add up. Gives `x`.
+---Adds values where `take` would read. Equal indices add up. Gives `x`.
 ---@param indices opencl.Array|any[]|integer
 ---@param values opencl.Operand|any[]
+---@param axis? integer|{axis:integer?}
 ---@return opencl.Array
-function x:add_at(indices, values) end
+function x:add_at(indices, values, axis) end
+
+---As `add_at`, but keeps the least of an element and its values, or NaN if any is.
+---@param indices opencl.Array|any[]|integer
+---@param values opencl.Operand|any[]
+---@param axis? integer|{axis:integer?}
+---@return opencl.Array
+function x:min_at(indices, values, axis) end
+
+---As `min_at`, for the greatest.
+---@param indices opencl.Array|any[]|integer
+---@param values opencl.Operand|any[]
+---@param axis? integer|{axis:integer?}
+---@return opencl.Array
+function x:max_at(indices, values, axis) end

@@ -1,12 +1,43 @@
-/* Indices along the first axis, as take, put and add_at have them. */
+/* Elements that are named by indices, as take, put and their relatives have them. */
 #ifndef LCL_ARRAY_API_TAKE_H
 #define LCL_ARRAY_API_TAKE_H
 
 #include "array/api/array.h"
 
-/* The integer array, table or number at index 2. `picked` gets the shape of the rows it names. */
-struct lcl_node *lcl_check_indices(lua_State *L, const struct lcl_array *array,
-                                   struct lcl_shape *picked);
+/* The axes from `axis` up to, and without, `end_axis` count as one, in row-major order. */
+struct lcl_selection {
+    struct lcl_array *array;
+    unsigned axis, end_axis;
+    struct lcl_node *indices; /* from 1 or from the end, and not checked yet */
+    struct lcl_shape shape;   /* the array's, with that of the indices in place of those axes */
+    bool distinct;            /* they are known not to repeat, as when they come from a mask */
+};
+
+static inline size_t lcl_rows_of(const struct lcl_selection *selection) {
+    return lcl_size_between(&selection->array->view.shape, selection->axis, selection->end_axis);
+}
+
+/* The narrowest type for positions among so many. */
+static inline enum lcl_dtype lcl_position_type(size_t rows) {
+    return rows < LCL_WIDE_FROM ? LCL_INT32 : LCL_INT64;
+}
+
+struct lcl_selection lcl_select(lua_State *L, struct lcl_array *array, unsigned axis,
+                                unsigned end_axis, struct lcl_node *indices);
+
+/* The array at index 1, its indices at 2, and at `axis_index` an axis, by default the first. */
+struct lcl_selection lcl_check_selection(lua_State *L, int axis_index);
+
+/* An axis or {axis =} at `index`, counted from 0. */
+unsigned lcl_optional_axis(lua_State *L, int index, const struct lcl_shape *shape,
+                           unsigned fallback);
+
+/* Checks the indices, and gives the elements that they name. */
+struct lcl_node *lcl_take(lua_State *L, const struct lcl_selection *selection);
+
+/* Checks indices into `rows`, and gives them as positions of this type, from 0. */
+struct lcl_node *lcl_checked_positions(lua_State *L, const struct lcl_array *array,
+                                       struct lcl_node *indices, size_t rows, enum lcl_dtype type);
 
 /* In in_range.c. */
 bool lcl_are_known_good(const struct lcl_node *indices, size_t rows);

@@ -1,6 +1,5 @@
 #include "array/kernels/scatter.h"
 
-#include "array/api/take.h"
 #include "array/kernels/algorithms.h"
 #include "array/run/preserve.h"
 #include "array/schedule/index.h"
@@ -10,28 +9,61 @@ extern const char lcl_histogram_cl[], lcl_scatter_rows_cl[], lcl_scatter_cl[],
     lcl_scatter_serial_cl[], lcl_scatter_add_cl[], lcl_scatter_put_cl[], lcl_scatter_carries_cl[];
 
 enum {
-    LARGE = 1 << 16, /* amounts from which more cores, or another launch, pay */
-    PADDING = 128,   /* bytes that keep copies out of each other's cache lines */
+    LARGE = 1 << 16,        /* amounts from which more cores, or another launch, pay */
+    PADDING = 128,          /* bytes that keep copies out of each other's cache lines */
+    LONGEST_LOOP = 1 << 12, /* for one work-item, where a driver cuts them short */
+};
+
+enum update { STORE, ADD, LEAST, GREATEST };
+
+static const struct {
+    const char *title, *code;
+} updates[] = {
+    [STORE] = {"put", "amount"},
+    [ADD] = {"add_at", "old + amount"},
+    [LEAST] = {"min_at", "amount < old || amount != amount ? amount : old"},
+    [GREATEST] = {"max_at", "amount > old || amount != amount ? amount : old"},
 };
 
 struct scatter {
     struct lcl_algorithm algorithm;
     struct lcl_launcher *launcher;
-    const char *title;
-    void (*apply)(struct scatter *scatter);
+    enum update update;
+    bool any_order;                 /* no two keys are equal, or their values are too */
     struct lcl_array *array;        /* whose memory the target is, if any */
     struct lcl_node *keys, *values; /* a histogram has bins, and no values */
     const struct lcl_bins *bins;
 
     struct lcl_view target;
     struct lcl_axes axes; /* the target's, or none if it is packed */
-    size_t count, inner, rows;
-    bool adding;
+    size_t count, outer, rows, inner;
 };
+
+static size_t total_of(const struct scatter *scatter) {
+    return scatter->outer * scatter->count * scatter->inner;
+}
+
+static size_t size_of(const struct scatter *scatter) {
+    return lcl_size_of(&scatter->target.shape);
+}
+
+/* The type in which the kernels see the target. */
+static enum lcl_dtype stored_type(const struct scatter *scatter) {
+    return scatter->update == ADD ? lcl_wrapping_type(scatter->target.type) : scatter->target.type;
+}
+
+/* The bits of the amount that changes nothing. */
+static uint64_t neutral(const struct scatter *scatter, enum lcl_dtype type) {
+    if (scatter->update != LEAST && scatter->update != GREATEST) return 0;
+    uint64_t top = lcl_top_bit(type), infinity = type == LCL_FLOAT32 ? 0x7F800000 : 0x7FFULL << 52;
+    if (lcl_is_float(type)) return scatter->update == LEAST ? infinity : top | infinity;
+    if (lcl_is_signed(type)) return scatter->update == LEAST ? top - 1 : top;
+    return scatter->update == LEAST ? top | (top - 1) : 0;
+}
 
 /* Whether sums of this type need carries. */
 static bool carries_in(const struct scatter *scatter, enum lcl_dtype type) {
-    return scatter->adding && lcl_is_float(type) && type == scatter->target.type;
+    return scatter->update == ADD && lcl_is_float(type) && type == scatter->target.type;
 }
 
 static void check_keys(struct scatter *scatter) {
@@ -40,19 +72,24 @@ static void check_keys(struct scatter *scatter) {
                            scatter->rows);
 }
 
-/* Amounts are of `type`, and meet the target through the operator `update`. */
-static void build(struct scatter *scatter, const char *variant, enum lcl_dtype type,
-                  const char *update) {
+/* Amounts are of `type`. */
+static void build(struct scatter *scatter, const char *variant, enum lcl_dtype type) {
     struct lcl_launcher *launcher = scatter->launcher;
     lcl_define(launcher, "COUNTING", scatter->bins != NULL);
     lcl_define(launcher, "FLOATING", lcl_is_float(type));
     lcl_define(launcher, "CARRYING", carries_in(scatter, type));
+    lcl_define(launcher, "STORING", scatter->update == STORE);
+    lcl_define(launcher, "NEUTRAL_HIGH", (int64_t)(neutral(scatter, type) >> 32));
+    lcl_define(launcher, "NEUTRAL_LOW", (uint32_t)neutral(scatter, type));
+    lcl_define(launcher, "SLABS", scatter->outer > 1);
     lcl_define(launcher, "FLAT", scatter->inner == 1);
     lcl_define(launcher, "AXES", scatter->axes.rank);
     lcl_define(launcher, "BOOLEAN", scatter->target.type == LCL_BOOL);
-    lcl_define_text(launcher, "STORED", lcl_c_name(lcl_wrapping_type(scatter->target.type)));
+    lcl_define_text(launcher, "STORED", lcl_c_name(stored_type(scatter)));
     lcl_define_text(launcher, "A", lcl_c_name(type));
-    lcl_define_text(launcher, "UPDATE", update);
+    lcl_define_text(launcher, "UPDATE",
+                    type == LCL_BOOL && scatter->update == ADD ? "old | amount"
+                                                               : updates[scatter->update].code);
     if (scatter->bins) {
         enum lcl_dtype key = scatter->keys->view.type;
         lcl_define_text(launcher, "REAL", lcl_c_name(lcl_is_float(key) ? key : LCL_FLOAT32));
@@ -81,8 +118,8 @@ static const int64_t *layout_of(const struct scatter *scatter, const struct lcl_
     { LCL_BLOCK_ARGUMENT, .block = (view)->block, .mode = LCL_READ_WRITE | LCL_PRESERVED }
 #define SCATTER_ARGUMENTS(scatter, view, pitch)                                                    \
     TARGET(view), LCL_INDEX((view)->layout.offset), LCL_INDEX((scatter)->count),                   \
-        LCL_INDEX((scatter)->inner), LCL_INDEX((scatter)->rows), LCL_INDEX(pitch),                 \
-        LAYOUT(scatter, view)
+        LCL_INDEX((scatter)->outer), LCL_INDEX((scatter)->inner), LCL_INDEX((scatter)->rows),      \
+        LCL_INDEX(pitch), LAYOUT(scatter, view)
 
 static struct lcl_view zeros(const struct lcl_launcher *launcher, enum lcl_dtype type,
                              size_t length) {
@@ -116,7 +153,7 @@ static void launch(struct scatter *scatter, size_t groups, size_t group,
 static void merge(struct scatter *scatter, struct lcl_block *sums, size_t pitch, size_t copies) {
     enum { MERGE_GROUP = 64 };
     struct lcl_launcher *launcher = scatter->launcher;
-    size_t size = scatter->rows * scatter->inner;
+    size_t size = size_of(scatter);
     size_t most = launcher->tuning.gpu ? launcher->tuning.group
                                        : launcher->route.queue->device->max_group_size;
     size_t group = LCL_MIN(most, MERGE_GROUP);
@@ -131,7 +168,7 @@ static void settle(struct scatter *scatter, bool atomically, struct lcl_block *c
                    bool clearing) {
     size_t group = atomically ? scatter->launcher->tuning.group : 1;
     LCL_LAUNCH(scatter->launcher, "settle",
-               atomically ? lcl_divide_up(scatter->count * scatter->inner, group) : 1, group,
+               atomically ? lcl_divide_up(total_of(scatter), group) : 1, group,
                SCATTER_ARGUMENTS(scatter, &scatter->target, 0), LCL_IN_OUT(carries),
                LCL_VALUE(cl_uint, clearing));
 }
@@ -144,13 +181,12 @@ static void run(struct scatter *scatter, size_t groups, size_t group, bool atomi
     if (!carries_in(scatter, target->type) || scatter->count <= FEW) {
         launch(scatter, groups, group, target, 0, NULL);
     } else if (scatter->count < scatter->rows / SPARSE) {
-        struct lcl_block *carries = unset(launcher, target->type, lcl_size_of(&target->shape));
+        struct lcl_block *carries = unset(launcher, target->type, size_of(scatter));
         settle(scatter, atomically, carries, true);
         launch(scatter, groups, group, target, 0, carries);
         settle(scatter, atomically, carries, false);
     } else {
-        struct lcl_block *carries =
-            zeros(launcher, target->type, lcl_size_of(&target->shape)).block;
+        struct lcl_block *carries = zeros(launcher, target->type, size_of(scatter)).block;
         launch(scatter, groups, group, target, 0, carries);
         merge(scatter, carries, 0, 1);
     }
@@ -160,52 +196,57 @@ static void run(struct scatter *scatter, size_t groups, size_t group, bool atomi
 static void run_and_merge(struct scatter *scatter, size_t groups, size_t group, enum lcl_dtype type,
                           size_t copies) {
     struct lcl_launcher *launcher = scatter->launcher;
-    size_t size = scatter->rows * scatter->inner, element = lcl_dtype_size(type);
+    size_t size = size_of(scatter), element = lcl_dtype_size(type);
     size_t pitch = (lcl_round_up(size * element, PADDING) + PADDING) / element;
-    struct lcl_view sums = zeros(launcher, type, copies * pitch);
+    struct lcl_shape line = lcl_line(copies * pitch);
+    struct lcl_node *blank = lcl_constant(launcher->L, type, neutral(scatter, type));
+    struct lcl_view sums =
+        lcl_compute(launcher->L, launcher->route.queue, lcl_expand(launcher->L, blank, &line));
     struct lcl_block *carries =
         carries_in(scatter, type) ? zeros(launcher, type, copies * pitch).block : NULL;
     launch(scatter, groups, group, &sums, pitch, carries);
-    if (scatter->values &&
+    if (scatter->values && !lcl_are_known_good(scatter->keys, scatter->rows) &&
         *(const cl_uint *)lcl_download(launcher->L, &launcher->route, sums.block,
-                                       pitch * element - sizeof(cl_uint), sizeof(cl_uint)))
+                                       pitch * element - sizeof(cl_uint), sizeof(cl_uint)) == 1)
         check_keys(scatter);
     merge(scatter, sums.block, pitch, copies);
     if (carries) merge(scatter, carries, pitch, copies);
 }
 
 static size_t serial_items(const struct scatter *scatter) {
-    return scatter->count * scatter->inner < LARGE ? 1 : scatter->launcher->tuning.units;
+    return total_of(scatter) < LARGE ? 1 : scatter->launcher->tuning.units;
 }
 
-static void update_serially(struct scatter *scatter, const char *update) {
+static void update_serially(struct scatter *scatter) {
     check_keys(scatter);
-    build(scatter, lcl_scatter_serial_cl, lcl_wrapping_type(scatter->target.type), update);
+    /* Cores that share a small target would fight over its cache lines. */
+    lcl_define(scatter->launcher, "ANY_ORDER", scatter->any_order && scatter->rows >= LARGE);
+    build(scatter, lcl_scatter_serial_cl, stored_type(scatter));
     run(scatter, serial_items(scatter), 1, false);
 }
 
 /* In scratch, doubles take the room of floats and their carries, and far less time. */
 static bool may_widen(const struct scatter *scatter, size_t copies) {
     const struct lcl_device *device = scatter->launcher->route.queue->device;
-    size_t bytes = scatter->rows * scatter->inner * sizeof(cl_double) + 2 * (size_t)PADDING;
-    return scatter->target.type == LCL_FLOAT32 && device->has_double &&
+    size_t bytes = size_of(scatter) * sizeof(cl_double) + 2 * (size_t)PADDING;
+    return carries_in(scatter, LCL_FLOAT32) && device->has_double &&
            bytes <= device->max_allocation / copies;
 }
 
-static bool adds_doubles_atomically(const struct lcl_device *device) {
+static bool has_long_atomics(const struct lcl_device *device) {
     return lcl_has_extension(device, "cl_khr_int64_base_atomics");
 }
 
 static void add_serially(struct scatter *scatter) {
-    enum lcl_dtype type = lcl_wrapping_type(scatter->target.type);
-    const char *update = type == LCL_BOOL ? "|=" : "+=";
+    enum lcl_dtype type = stored_type(scatter);
     size_t items = serial_items(scatter);
     if (items == 1 || items * scatter->rows > scatter->count) {
-        update_serially(scatter, update);
+        update_serially(scatter);
         return;
     }
     if (may_widen(scatter, items)) type = LCL_FLOAT64;
-    build(scatter, lcl_scatter_serial_cl, type, update);
+    lcl_define(scatter->launcher, "ANY_ORDER", false);
+    build(scatter, lcl_scatter_serial_cl, type);
     run_and_merge(scatter, items, 1, type, items);
 }
 
@@ -219,19 +260,19 @@ static void add_atomically(struct scatter *scatter) {
     };
     struct lcl_launcher *launcher = scatter->launcher;
     const struct lcl_device *device = launcher->route.queue->device;
-    enum lcl_dtype stored = lcl_wrapping_type(scatter->target.type), type = stored;
+    enum lcl_dtype stored = stored_type(scatter), type = stored;
     if (lcl_dtype_size(stored) < sizeof(cl_uint))
-        type = stored == LCL_BOOL ? LCL_UINT64 : LCL_UINT32;
-    size_t total = scatter->count * scatter->inner;
+        type = scatter->update != ADD ? LCL_INT32 : stored == LCL_BOOL ? LCL_UINT64 : LCL_UINT32;
+    size_t total = total_of(scatter);
     bool many = scatter->values && total >= LARGE && scatter->rows <= scatter->count;
-    if (many && may_widen(scatter, 1) && adds_doubles_atomically(device)) type = LCL_FLOAT64;
+    if (many && may_widen(scatter, 1) && has_long_atomics(device)) type = LCL_FLOAT64;
     bool merges = type != stored || (many && 8 * scatter->rows <= scatter->count);
     if (!merges) check_keys(scatter);
 
     size_t tally =
         scatter->bins ? sizeof(cl_uint) : lcl_dtype_size(type) << carries_in(scatter, type);
     size_t room = device->local_bytes * 3 / 4, slots = LCL_MIN(room / tally, MOST_SLOTS);
-    bool whole = scatter->rows * scatter->inner <= slots;
+    bool whole = size_of(scatter) <= slots;
     if (!whole) slots = LCL_MIN(room / (tally + sizeof(cl_uint)), MOST_SLOTS);
     bool ptx = launcher->tuning.quirks & LCL_TAKES_PTX;
     size_t group = ptx ? GROUP : launcher->tuning.group;
@@ -246,7 +287,8 @@ static void add_atomically(struct scatter *scatter) {
     lcl_define(launcher, "GROUP", (int64_t)group);
     lcl_define(launcher, "PTX", ptx);
     lcl_define(launcher, "BITS", 8 * (int64_t)lcl_dtype_size(type));
-    build(scatter, lcl_scatter_add_cl, type, "+=");
+    lcl_define(launcher, "EXTREME", scatter->update != ADD);
+    build(scatter, lcl_scatter_add_cl, type);
     if (merges)
         run_and_merge(scatter, groups, group, type, 1);
     else
@@ -261,12 +303,13 @@ static void add(struct scatter *scatter) {
     bool few_narrow = lcl_dtype_size(type) < sizeof(cl_uint) &&
                       scatter->count < scatter->rows / LARGE &&
                       !(launcher->tuning.quirks & LCL_SHORT_LOOPS);
-    scatter->adding = true;
-    bool lacks_atomics =
-        type == LCL_FLOAT64 && !adds_doubles_atomically(launcher->route.queue->device);
+    bool lacks_atomics = lcl_dtype_size(type) == sizeof(cl_long) &&
+                         (lcl_is_float(type) || scatter->update != ADD) &&
+                         !has_long_atomics(launcher->route.queue->device);
     lcl_require(launcher->L, launcher->route.queue->device,
-                !lacks_atomics || !(launcher->tuning.quirks & LCL_SHORT_LOOPS),
-                "adding doubles at indices");
+                !lacks_atomics || !(launcher->tuning.quirks & LCL_SHORT_LOOPS) ||
+                    total_of(scatter) <= LONGEST_LOOP,
+                "updating so many 64-bit numbers at indices");
     if (launcher->tuning.gpu && !few_narrow && !lacks_atomics)
         add_atomically(scatter);
     else
@@ -275,11 +318,11 @@ static void add(struct scatter *scatter) {
 
 static void store(struct scatter *scatter) {
     enum { FEW = 16, MANY = 1 << 20, SPARSE = 256 };
-    enum { BATCH = 8, EACH_ITEM = 4, GROUPS_PER_UNIT = 4, LONGEST_LOOP = 1 << 12 };
+    enum { BATCH = 8, EACH_ITEM = 4, GROUPS_PER_UNIT = 4 };
     struct lcl_launcher *launcher = scatter->launcher;
-    size_t total = scatter->count * scatter->inner, group = launcher->tuning.group;
+    size_t total = total_of(scatter), group = launcher->tuning.group;
     if (!launcher->tuning.gpu || total <= FEW) {
-        update_serially(scatter, "=");
+        update_serially(scatter);
         return;
     }
     check_keys(scatter);
@@ -287,13 +330,14 @@ static void store(struct scatter *scatter) {
     lcl_define(launcher, "BITS", 8 * (int64_t)lcl_dtype_size(position));
     lcl_define(launcher, "PTX", (launcher->tuning.quirks & LCL_TAKES_PTX) != 0);
     lcl_define(launcher, "BATCH", BATCH);
-    build(scatter, lcl_scatter_put_cl, lcl_wrapping_type(scatter->target.type), "=");
+    build(scatter, lcl_scatter_put_cl, scatter->target.type);
 
-    bool tries = scatter->inner == 1 && total >= MANY && total <= scatter->rows &&
-                 total >= scatter->rows / SPARSE;
+    bool tries = !scatter->any_order && total == scatter->count && total >= MANY &&
+                 total <= scatter->rows && total >= scatter->rows / SPARSE;
     size_t words = 1 + lcl_divide_up(scatter->rows, 32);
     struct lcl_block *marks = tries ? zeros(launcher, LCL_UINT32, words).block : NULL;
-    struct lcl_block *winners = unset(launcher, position, scatter->rows);
+    struct lcl_block *winners =
+        scatter->any_order ? NULL : unset(launcher, position, scatter->rows);
     /* After a try they are few: each gives up at its first repeat, and the rest mostly do nothing.
      */
     size_t few = LCL_MAX(GROUPS_PER_UNIT * launcher->tuning.units, total / group / LONGEST_LOOP);
@@ -303,8 +347,8 @@ static void store(struct scatter *scatter) {
                LCL_IN_OUT(winners))
     if (tries) PUT("try_distinct", total);
     scatter->algorithm.committed = tries;
-    PUT("clear", scatter->count);
-    PUT("claim", scatter->count);
+    if (winners) PUT("clear", scatter->count);
+    if (winners) PUT("claim", scatter->count);
     PUT("store", total);
 #undef PUT
 }
@@ -312,67 +356,94 @@ static void store(struct scatter *scatter) {
 static void start(struct lcl_launcher *launcher, void *self) {
     struct scatter *scatter = self;
     scatter->launcher = launcher;
-    launcher->title = scatter->title;
+    launcher->title = scatter->bins ? "histogram" : updates[scatter->update].title;
     if (scatter->array)
-        scatter->target = lcl_array_view(launcher->L, scatter->array, launcher->route.queue);
-    scatter->apply(scatter);
+        scatter->target.block =
+            lcl_array_view(launcher->L, scatter->array, launcher->route.queue).block;
+    (scatter->update == STORE ? store : add)(scatter);
 }
 
-static void send(lua_State *L, struct lcl_queue *queue, struct scatter *scatter) {
-    const struct lcl_view *target = &scatter->target;
-    scatter->count = lcl_node_size(scatter->keys);
-    scatter->rows = target->shape.length[0];
-    scatter->inner = lcl_size_between(&target->shape, 1, target->shape.rank);
+static void send(lua_State *L, struct lcl_queue *queue, struct scatter scatter) {
+    const struct lcl_view *target = &scatter.target;
+    scatter.count = lcl_node_size(scatter.keys);
     if (!lcl_is_packed(target))
-        scatter->axes = lcl_merged_axes(&target->shape, target->layout.stride);
+        scatter.axes = lcl_merged_axes(&target->shape, target->layout.stride);
     size_t begin, end;
     lcl_view_extent(target, &begin, &end);
-    scatter->algorithm = (struct lcl_algorithm){{scatter->keys, scatter->values},
-                                                end / lcl_dtype_size(target->type) >= LCL_WIDE_FROM,
-                                                .run = start};
-    lcl_run_algorithm(L, queue, &scatter->algorithm);
+    scatter.algorithm = (struct lcl_algorithm){{scatter.keys, scatter.values},
+                                               end / lcl_dtype_size(target->type) >= LCL_WIDE_FROM,
+                                               .run = start};
+    lcl_run_algorithm(L, queue, &scatter.algorithm);
 }
 
 void lcl_count_in_bins(lua_State *L, struct lcl_queue *queue, struct lcl_node *values,
                        const struct lcl_bins *bins, const struct lcl_view *counts) {
     if (lcl_node_size(values))
         send(L, queue,
-             &(struct scatter){.title = "histogram",
-                               .apply = add,
-                               .keys = values,
-                               .bins = bins,
-                               .target = *counts});
+             (struct scatter){.update = ADD,
+                              .keys = values,
+                              .bins = bins,
+                              .target = *counts,
+                              .outer = 1,
+                              .rows = counts->shape.length[0],
+                              .inner = 1});
 }
 
-static int change(lua_State *L, void (*apply)(struct scatter *), const char *title) {
-    struct lcl_array *array = lcl_self(L, &lcl_array_class);
-    struct lcl_shape picked;
-    struct scatter scatter = {
-        .title = title, .apply = apply, .keys = lcl_check_indices(L, array, &picked)};
-    scatter.values =
-        lcl_expand(L, lcl_check_value(L, 3, "values", array->context, array->view.type), &picked);
+static void change(lua_State *L, const struct lcl_selection *selection, struct lcl_node *values,
+                   enum update update) {
+    struct lcl_array *array = selection->array;
+    const struct lcl_shape *shape = &array->view.shape;
+    struct scatter scatter = {.update = update,
+                              .any_order = update == STORE &&
+                                           (selection->distinct || lcl_node_size(values) == 1),
+                              .array = array,
+                              .keys = selection->indices,
+                              .values = lcl_expand(L, values, &selection->shape),
+                              .outer = lcl_size_between(shape, 0, selection->axis),
+                              .rows = lcl_rows_of(selection),
+                              .inner = lcl_size_between(shape, selection->end_axis, shape->rank)};
     struct lcl_queue *queue = lcl_array_queue(L, array);
-    struct lcl_view own = lcl_array_view(L, array, queue);
-    lua_settop(L, 1);
-    if (lcl_size_of(&picked) == 0 || lcl_size_of(&own.shape) == 0) {
-        lcl_check_in_range(L, queue, scatter.keys, own.shape.length[0]);
-        return 1;
+    struct lcl_view own = scatter.target = lcl_array_view(L, array, queue);
+    if (lcl_size_of(&selection->shape) == 0 || lcl_size_of(shape) == 0) {
+        lcl_check_in_range(L, queue, scatter.keys, scatter.rows);
+        return;
     }
     /* This comes first, so that inputs which read the target go on to read a copy. */
     lcl_expect_write(L, own.block, lcl_view_bytes(&own));
     lcl_preserve_view(L, queue, &own, false);
-    scatter.array = array;
-    scatter.target = own;
-    send(L, queue, &scatter);
+    send(L, queue, scatter);
+}
+
+void lcl_put(lua_State *L, const struct lcl_selection *selection, struct lcl_node *values) {
+    change(L, selection, values, STORE);
+}
+
+static int change_self(lua_State *L, enum update update) {
+    struct lcl_selection selection = lcl_check_selection(L, 4);
+    const struct lcl_array *array = selection.array;
+    if (update > ADD && lcl_is_complex(array->view.type))
+        lcl_error(L, "complex numbers have no order; use :real(), :imag() or :abs()");
+    change(L, &selection, lcl_check_value(L, 3, "values", array->context, array->view.type),
+           update);
+    lua_settop(L, 1);
     return 1;
 }
 
 static int put(lua_State *L) {
-    return change(L, store, "put");
+    return change_self(L, STORE);
 }
 
 static int add_at(lua_State *L) {
-    return change(L, add, "add_at");
+    return change_self(L, ADD);
 }
 
-const struct lcl_function lcl_scatter_methods[] = {{"put", put, 3}, {"add_at", add_at, 3}, {0}};
+static int min_at(lua_State *L) {
+    return change_self(L, LEAST);
+}
+
+static int max_at(lua_State *L) {
+    return change_self(L, GREATEST);
+}
+
+const struct lcl_function lcl_scatter_methods[] = {
+    {"put", put, 4}, {"add_at", add_at, 4}, {"min_at", min_at, 4}, {"max_at", max_at, 4}, {0}};

@@ -1,6 +1,19 @@
 // What the scatter kernels share. Each sends `count` rows of INNER amounts, of type A, to the rows
-// of a target that the keys in input 0 name. Keys are indices, or if COUNTING, values to put in
-// bins. With a `pitch`, the target is zeroed scratch: copies that far apart, for `merge` to add up.
+// of a target that the keys in input 0 name, and does so in each of OUTER slabs. Keys are indices,
+// or if COUNTING, values to put in bins. With a `pitch`, the target is NEUTRAL scratch: copies that
+// far apart, for `merge` to combine.
+
+INLINE A updated(A old, A amount) {
+    return UPDATE;
+}
+
+// The amount that changes nothing.
+#define NEUTRAL                                                                                    \
+    ((union {                                                                                      \
+        ulong bits;                                                                                \
+        A value;                                                                                   \
+    }){(ulong)NEUTRAL_HIGH << 32 | NEUTRAL_LOW})                                                   \
+        .value
 
 #if COUNTING
 #define AMOUNT(i) 1
@@ -33,9 +46,17 @@ INLINE index_t place_in(layout_t layout, index_t at) {
 #define PLACE(at) place_in(layout, at)
 
 #define SCATTER_PARAMS                                                                             \
-    PARAMS, global A *target, index_t start, index_t count, index_t any_inner, index_t rows,       \
-        index_t pitch, layout_t layout KEY_PARAMS
+    PARAMS, global A *target, index_t start, index_t count, index_t any_outer, index_t any_inner,  \
+        index_t rows, index_t pitch, layout_t layout KEY_PARAMS
+#define OUTER (SLABS ? any_outer : 1)
 #define INNER (FLAT ? 1 : any_inner)
+#define TOTAL (OUTER * count * INNER)
+
+// Of the amount at `i`: the number of its key, and its place in row-major order if that names
+// `row`.
+#define KEY_AT(i) (SLABS ? (i) / INNER % count : (i) / INNER)
+#define DESTINATION(i, row)                                                                        \
+    (((SLABS ? (i) / INNER / count * rows : 0) + (row)) * INNER + (i) % INNER)
 
 #if FLOATING
 // Once a float sum has outgrown its amounts, what each addition loses goes to a carry beside it.
@@ -59,19 +80,22 @@ INLINE A lost_in(A sum, A amount) {
         sum = old + term;                                                                          \
     } while (0)
 #else
-#define ADD_ALONE(sum, has_carry, carry, amount) sum UPDATE amount
+#define ADD_ALONE(sum, has_carry, carry, amount) sum = updated(sum, amount)
 #endif
 
-// Reports a bad index in the last word of the first copy, which is padding.
+// Reports a bad index in the last word of the first copy, which is padding. No NEUTRAL has a
+// word of 1.
 #define MARK_STRAY()                                                                               \
-    if (!COUNTING && pitch) atomic_or((global uint *)(target + pitch) - 1, 1)
+    if (!COUNTING && pitch) atomic_xchg((global uint *)(target + pitch) - 1, 1)
 
+#if !STORING
 kernel void merge(global STORED *target, index_t start, index_t size, global const A *sums,
                   index_t pitch, index_t copies, layout_t layout) {
     index_t i = get_global_id(0);
     if (i >= size) return;
     A sum = sums[i];
-    for (index_t copy = 1; copy < copies; copy++) sum UPDATE sums[copy * pitch + i];
+    for (index_t copy = 1; copy < copies; copy++) sum = updated(sum, sums[copy * pitch + i]);
     target += start + PLACE(i);
-    if (sum != 0) *target = BOOLEAN ? 1 : *target + sum;
+    if (sum != NEUTRAL) *target = BOOLEAN ? updated(*target, sum) != 0 : updated(*target, sum);
 }
+#endif

@@ -1,8 +1,8 @@
-/* Sends values to the rows that their keys name: what put, add_at and histogram share. */
+/* Sends values to the rows that their keys name: what put, its relatives and histogram share. */
 #ifndef LCL_ARRAY_KERNELS_SCATTER_H
 #define LCL_ARRAY_KERNELS_SCATTER_H
 
-#include "array/graph/node.h"
+#include "array/api/take.h"
 
 struct lcl_bins {
     struct lcl_block *edges; /* each bin's lower one, in the keys' type */
@@ -15,5 +15,8 @@ struct lcl_bins {
 /* Counts `values` into `counts`, a zeroed line of long. */
 void lcl_count_in_bins(lua_State *L, struct lcl_queue *queue, struct lcl_node *values,
                        const struct lcl_bins *bins, const struct lcl_view *counts);
+
+/* `values` has the array's type, and must broadcast to the selection's shape. */
+void lcl_put(lua_State *L, const struct lcl_selection *selection, struct lcl_node *values);
 
 #endif

@@ -1,6 +1,7 @@
 // Adds with atomics, for GPUs. Atomics on one global address take turns, so a group first sums in a
 // table of SLOTS local slots. A small target fits WHOLE. Otherwise a slot goes to the first place
 // that asks for it, which favours the frequent ones, and the rest go straight to global memory.
+// With EXTREME, adding is keeping the least or the greatest.
 
 #define BATCH 4
 #define VACANT UINT_MAX
@@ -11,7 +12,7 @@ typedef uint tally_t;
 typedef A tally_t;
 #endif
 
-#if FLOATING
+#if FLOATING || EXTREME
 #if BITS == 32
 typedef uint word_t;
 #define ATOMIC(operation) atomic_##operation
@@ -24,7 +25,23 @@ typedef union {
     word_t bits;
     A value;
 } cell_t;
+#endif
 
+#if EXTREME
+// Most amounts change nothing, which a load can tell where it may race with atomics.
+#define DEFINE_ADD(space)                                                                          \
+    INLINE void add_##space(space A *place, space A *unused, bool carrying, index_t at,            \
+                            A amount) {                                                            \
+        cell_t old = {.value = PTX ? *place : NEUTRAL}, better;                                    \
+        while (better.value = updated(old.value, amount), better.bits != old.bits) {               \
+            word_t seen = ATOMIC(cmpxchg)((space word_t *)place, old.bits, better.bits);           \
+            if (seen == old.bits) return;                                                          \
+            old.bits = seen;                                                                       \
+        }                                                                                          \
+    }
+DEFINE_ADD(local)
+DEFINE_ADD(global)
+#elif FLOATING
 // Returns the old value from the function that it is in, if PTX can make the addition.
 #if PTX && BITS == 32
 #define PTX_ADD(space, old, place, amount)                                                         \
@@ -126,10 +143,10 @@ INLINE void add(global A *target, index_t start, layout_t layout, global A *carr
 
 kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void scatter(SCATTER_PARAMS) {
     local table_t table;
-    index_t size = rows * INNER, total = count * INNER;
+    index_t size = OUTER * rows * INNER, total = TOTAL;
     uint item = get_local_id(0);
     for (uint slot = item; slot < SLOTS; slot += GROUP) {
-        table.sums[slot] = 0;
+        table.sums[slot] = NEUTRAL;
         if (CARRYING) table.carries[slot] = 0;
         if (!WHOLE) table.places[slot] = VACANT;
     }
@@ -146,33 +163,34 @@ kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void scatter(SCATTER_P
 #pragma unroll
         for (uint k = 0; k < BATCH; k++) {
             index_t i = min(at + k * GROUP, total - 1);
-            keys[k] = VALUE0(i / INNER, 1);
+            keys[k] = VALUE0(KEY_AT(i), 1);
             amounts[k] = AMOUNT(i);
         }
 #pragma unroll
         for (uint k = 0; k < BATCH; k++) {
             index_t i = at + k * GROUP, row = ROW_OF(keys[k]);
-            index_t place = i < total && row < rows ? row * INNER + i % INNER : size;
+            index_t place = i < total && row < rows ? DESTINATION(i, row) : size;
             strayed |= row >= rows;
             if (COUNTING) {
                 ADD(place, 1);
             } else if (place == held) {
                 ADD_ALONE(run, true, run_carry, amounts[k]);
             } else {
-                ADD(held, run + run_carry);
+                ADD(held, CARRYING ? run + run_carry : run);
                 held = place;
                 run = amounts[k];
                 run_carry = 0;
             }
         }
     }
-    ADD(held, run + run_carry);
+    ADD(held, CARRYING ? run + run_carry : run);
     if (strayed) MARK_STRAY();
 
     barrier(CLK_LOCAL_MEM_FENCE);
     for (uint slot = item; slot < SLOTS; slot += GROUP) {
-        tally_t sum = table.sums[slot] + (CARRYING ? table.carries[slot] : 0);
+        tally_t sum = CARRYING ? table.sums[slot] + table.carries[slot] : table.sums[slot];
         index_t place = WHOLE ? slot : table.places[slot];
-        if (sum != 0) add_global(&target[start + PLACE(place)], CARRIES, CARRIES != 0, place, sum);
+        if (sum != NEUTRAL)
+            add_global(&target[start + PLACE(place)], CARRIES, CARRIES != 0, place, sum);
     }
 }

@@ -2,8 +2,8 @@
 // made, or to add them afterwards. TAKE(place) gives a carry and leaves 0.
 #if CARRYING
 kernel void settle(SCATTER_PARAMS, uint clearing) {
-    for (index_t i = get_global_id(0); i < count * INNER; i += get_global_size(0)) {
-        index_t place = ROW_OF(VALUE0(i / INNER, 1)) * INNER + i % INNER;
+    for (index_t i = get_global_id(0); i < TOTAL; i += get_global_size(0)) {
+        index_t place = DESTINATION(i, ROW_OF(VALUE0(KEY_AT(i), 1)));
         A carry = TAKE(carries + place);
         if (!clearing && carry != 0) target[start + PLACE(place)] += carry;
     }

@@ -1,5 +1,6 @@
 // Stores rows on a GPU so that the last of equal indices wins. Three launches: the first clears the
 // entries of `winners` that are used, the second finds each one's last position, the third stores.
+// Where the order makes no difference, the third is all, and has no `winners`.
 //
 // Indices seldom repeat, so many single values try one launch first. It has `marks`: a word that
 // tells if an index did repeat, and then a bit for each row. If none did, the others do nothing.
@@ -77,8 +78,9 @@ kernel void claim(PUT_PARAMS) {
 
 kernel void store(PUT_PARAMS) {
     if (IS_DONE) return;
-    EACH(i, count * INNER) {
-        index_t position = i / INNER, row = ROW_OF(VALUE0(position, 1));
-        if (winners[row] == position) target[start + PLACE(row * INNER + i % INNER)] = AMOUNT(i);
+    EACH(i, TOTAL) {
+        index_t position = KEY_AT(i), row = ROW_OF(VALUE0(position, 1));
+        if (!winners || winners[row] == position)
+            target[start + PLACE(DESTINATION(i, row))] = AMOUNT(i);
     }
 }

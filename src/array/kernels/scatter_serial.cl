@@ -1,12 +1,12 @@
-// Scatters without atomics, for CPUs: work-items never write to the same place. Either each has its
-// own copy of the target and a share of the keys; or each reads every key, in order, and owns some
-// of the rows. UPDATE is the assignment operator.
+// Scatters without atomics, for CPUs: work-items never write to the same place. Each has a share of
+// the slabs, if there are enough; or a share of the keys, if it has its own copy of the target or
+// they may go in ANY_ORDER; or else it reads every key, in order, and owns some of the rows.
 
 #define BATCH 256
-#define UPDATE_ROW(to, from)                                                                       \
-    for (index_t c = 0, at = (to)*INNER; c < INNER; c++, at++)                                     \
+#define UPDATE_ROW(slab, to, from)                                                                 \
+    for (index_t c = 0, at = ((slab)*rows + (to)) * INNER; c < INNER; c++, at++)                   \
     ADD_ALONE(target[mine + PLACE(at)], carries, carries[item * pitch + at],                       \
-              AMOUNT((from)*INNER + c))
+              AMOUNT(((slab)*count + (from)) * INNER + c))
 
 INLINE A take_alone(global A *place) {
     A value = *place;
@@ -18,15 +18,19 @@ INLINE A take_alone(global A *place) {
 kernel void scatter(SCATTER_PARAMS) {
     index_t item = get_global_id(0), items = get_global_size(0);
     index_t mine = start + item * pitch;
-    if (pitch || items == 1) {
-        index_t share = (count + items - 1) / items, end = min(count, (item + 1) * share);
+    bool by_slabs = SLABS && OUTER >= items;
+    if (by_slabs || pitch || items == 1 || ANY_ORDER) {
+        index_t whole = by_slabs ? OUTER : count, share = (whole + items - 1) / items;
+        index_t first = item * share, end = min(whole, first + share);
         bool strayed = false;
-        for (index_t i = item * share; i < end; i++) {
-            index_t row = ROW_OF(VALUE0(i, 1));
-            if (row >= rows)
-                strayed = true;
-            else
-                UPDATE_ROW(row, i);
+        for (index_t slab = by_slabs ? first : 0; slab < (by_slabs ? end : OUTER); slab++) {
+            for (index_t i = by_slabs ? 0 : first; i < (by_slabs ? count : end); i++) {
+                index_t row = ROW_OF(VALUE0(i, 1));
+                if (row >= rows)
+                    strayed = true;
+                else
+                    UPDATE_ROW(slab, row, i);
+            }
         }
         if (strayed) MARK_STRAY();
         return;
@@ -43,6 +47,7 @@ kernel void scatter(SCATTER_PARAMS) {
             from[found] = i;
             found += row - low < owned;
         }
-        for (size_t k = 0; k < found; k++) UPDATE_ROW(to[k], from[k]);
+        for (index_t slab = 0; slab < OUTER; slab++)
+            for (size_t k = 0; k < found; k++) UPDATE_ROW(slab, to[k], from[k]);
     }
 }
