@@ -1,6 +1,7 @@
 -- The arrays are in the same library as the core, and are set up only when asked for. Their
 -- primitives are C. The functions that only compose those are in array/.
 local primitives = require "opencl.array.primitives"
+require "opencl.array.complex"
 
 local array = primitives.api
 

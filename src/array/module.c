@@ -57,5 +57,9 @@ int lcl_make_array_module(lua_State *L) {
     lua_setfield(L, -2, "api");
     lua_pushvalue(L, MEMBERS);
     lua_setfield(L, -2, "members");
+    lua_newtable(L);
+    lua_pushvalue(L, -1);
+    lua_setfield(L, LUA_REGISTRYINDEX, LCL_COMPLEX_VALUE);
+    lua_setfield(L, -2, "complex_metatable");
     return 1;
 }

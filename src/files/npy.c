@@ -74,8 +74,11 @@ static const struct spelling {
     {'u', sizeof(long), "L", "ulong"},
     {'i', sizeof(size_t), "n p", "int int_ intp int0"},
     {'u', sizeof(size_t), "N P", "uint uintp uint0"},
+    {'f', 2, "e", "float16 half"},
     {'f', 4, "f", "float32 single"},
     {'f', 8, "d", "float64 double float float_"},
+    {'c', 8, "F", "complex64 csingle singlecomplex"},
+    {'c', 16, "D", "complex128 cdouble complex complex_ cfloat"},
 };
 
 static bool parse_type(struct parser *p) {
@@ -96,7 +99,9 @@ static bool parse_type(struct parser *p) {
         p->header->swapped = (word[0] == '<' || word[0] == '>') && word[0] != NATIVE_ORDER;
         return true;
     }
-    return fail(p, "type '%s' is not supported; use bool, an integer type, float32 or float64",
+    return fail(p,
+                "type '%s' is not supported; use bool, an integer type, float16 to float64, "
+                "complex64 or complex128",
                 word);
 }
 

@@ -9,7 +9,7 @@
 enum { LCL_NPY_MESSAGE_SIZE = 200 };
 
 struct lcl_npy_header {
-    char kind; /* NumPy's letter: 'b', 'i', 'u' or 'f' */
+    char kind; /* NumPy's letter: 'b', 'i', 'u', 'f' or 'c' */
     unsigned item_size;
     bool swapped; /* not in this machine's byte order */
     bool fortran_order;

@@ -18,7 +18,9 @@
 ---@field show_shape fun(shape:integer[]):string
 ---@field axis fun(x:opencl.Array,axis:any):integer Gives it from 1
 ---@field axes fun(x:opencl.Array,axes:any):integer[] Of one, a list, or nil for all
----@field kind fun(x:opencl.Array):"b"|"i"|"u"|"f"|"c"
+---Of an array or a type: "b", "i", "u", "f" or "c", its bits, and those that it holds exactly.
+---@field kind fun(x:opencl.Array|string):string,integer,integer
+---@field complex_metatable table
 ---Deferred elements of `x`, which are numbered in row-major order from 0.
 ---@field reindex fun(x:opencl.Array,shape:integer[],strides:integer[],offset?:integer):opencl.Array
 ---@field [string] function Each of the rest serves one file, which describes it

@@ -6,15 +6,26 @@
 ---@class opencl.array: opencl.Methods
 ---@field linalg opencl.linalg
 ---@field fft opencl.fft
+---@field e number
+---@field pi number
+---@field inf number
+---@field nan number
 local array = {}
 
----`"bool"`, or a scalar type other than `"half"`.
+---A scalar type, `"bool"`, `"cfloat"` or `"cdouble"`.
 ---@alias opencl.ArrayType string
 
 ---A length, or a list of at most 8.
 ---@alias opencl.Shape number|number[]
 
----@alias opencl.Operand opencl.Array|number|boolean
+---A complex number in Lua. Those that the library gives have `+ - * / ^ ==` and `tostring`.
+---@class opencl.Complex
+---@field re number
+---@field im number
+
+---@alias opencl.Number number|boolean|opencl.Complex
+
+---@alias opencl.Operand opencl.Array|opencl.Number
 
 ---An array of nested tables, packed bytes or a host array, in row-major order.
 ---@param type opencl.ArrayType
@@ -55,12 +66,12 @@ function array.full(type, shape, value, options) end
 ---@return opencl.Array
 function array.range(type, first, last, step, options) end
 
----`count` evenly spaced values, with both ends among them.
+---`count` evenly spaced values, with `last` among them unless `endpoint` is false.
 ---@param type opencl.ArrayType
----@param first number
----@param last number
+---@param first number|opencl.Complex
+---@param last number|opencl.Complex
 ---@param count number
----@param options? opencl.ContextOptions
+---@param options? {endpoint:boolean?,context:opencl.Context?}
 ---@return opencl.Array
 function array.linspace(type, first, last, count, options) end
 
@@ -109,6 +120,34 @@ function array.map(type, expression, values) end
 ---@param axis? integer
 ---@return opencl.Array
 function array.concat(arrays, axis) end
+
+---The type that an operator gives for these arrays, types and numbers.
+---@param ... opencl.Operand|opencl.ArrayType
+---@return opencl.ArrayType
+function array.result_type(...) end
+
+---Whether the two promote to `to`.
+---@param from opencl.Array|opencl.ArrayType
+---@param to opencl.ArrayType
+---@return boolean
+function array.can_cast(from, to) end
+
+---Whether the type is of one of the kinds. A kind is a type, `"signed integer"`,
+---`"unsigned integer"`, `"integral"`, `"real floating"`, `"complex floating"` or `"numeric"`.
+---@param type opencl.Array|opencl.ArrayType
+---@param kinds string|string[]
+---@return boolean
+function array.isdtype(type, kinds) end
+
+---The limits of a float type, or of a complex type's parts.
+---@param type opencl.Array|opencl.ArrayType
+---@return {type:string,bits:integer,eps:number,min:number,max:number,smallest_normal:number}
+function array.finfo(type) end
+
+---The limits of an integer type. The `max` of `"ulong"` is its 64 bits, which Lua reads as -1.
+---@param type opencl.Array|opencl.ArrayType
+---@return {type:string,bits:integer,min:integer,max:integer}
+function array.iinfo(type) end
 
 ---Reads a NumPy `.npy` file.
 ---@param path string

@@ -53,7 +53,7 @@ function x:transpose(axes) end
 ---`x` with a border. `widths` is one for all sides, or for each axis a width or `{before, after}`.
 ---The new elements are `value`, by default 0, or in the other modes those of `x`.
 ---@param widths integer|(integer|integer[])[]
----@param options? {mode:"constant"|"edge"|"wrap"|"reflect"|nil,value:number|boolean|nil}
+---@param options? {mode:"constant"|"edge"|"wrap"|"reflect"|nil,value:opencl.Number?}
 ---@return opencl.Array
 function x:pad(widths, options) end
 
@@ -82,8 +82,23 @@ function x:save(path) end
 ---@field where opencl.Ternary `y` where `x` is true, and else `z`
 ---@field minimum opencl.Binary The lesser, or NaN if either is
 ---@field maximum opencl.Binary The greater, or NaN if either is
----@field abs opencl.Unary For integers and floats, in the same type
----@field sign opencl.Unary -1, 0, 1 or NaN
+---@field idiv opencl.Binary `//`
+---@field band opencl.Binary `&`
+---@field bor opencl.Binary Bitwise or
+---@field bxor opencl.Binary `x ~ y`
+---@field bnot opencl.Unary `~x`
+---@field lshift opencl.Binary `<<`
+---@field rshift opencl.Binary `>>`
+---@field positive opencl.Unary The same values, as `copy` gives
+---@field square opencl.Unary `x * x`
+---@field reciprocal opencl.Unary `1 / x`
+---@field logaddexp opencl.Binary `log(exp(x) + exp(y))`, with no overflow
+---@field real opencl.Unary The real part, as a new array
+---@field imag opencl.Unary The imaginary part, which is 0 for other types
+---@field conj opencl.Unary The complex conjugate
+---@field angle opencl.Unary The argument, from -π to π
+---@field abs opencl.Unary In the same type, or that of a complex number's parts
+---@field sign opencl.Unary -1, 0, 1 or NaN, or a complex number over its size
 ---@field round opencl.Unary Halves go to the even neighbour
 ---@field sqrt opencl.Unary
 ---@field floor opencl.Unary
@@ -154,7 +169,13 @@ function x:save(path) end
 ---@field smoothstep opencl.Ternary
 local x = {}
 
+---The complex numbers with the real parts `x`. Two Lua numbers give a Lua value.
+---@param im opencl.Operand
+---@return opencl.Array|opencl.Complex
+function x:complex(im) end
+
 ---The values as another type. A float becomes an integer by truncating and saturating; NaN gives 0.
+---Complex numbers become only complex ones, or `"bool"`.
 ---@param type opencl.ArrayType
 ---@return opencl.Array
 function x:astype(type) end

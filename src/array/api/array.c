@@ -146,17 +146,17 @@ struct lcl_node *lcl_check_value(lua_State *L, int index, const char *what,
         lcl_check_context(L, array->context, context, what);
         return lcl_convert(L, lcl_array_node(L, array), type);
     }
-    if (lua_istable(L, index)) {
+    bool is_complex = lcl_is_complex_value(L, index);
+    if (lua_istable(L, index) && !is_complex) {
         struct lcl_bounds bounds;
         struct lcl_view view = lcl_upload_data(L, index, lcl_queue_for(L, context), type, &bounds);
         struct lcl_node *load = lcl_load(L, &view);
         load->bounds = bounds;
         return load;
     }
-    if (lua_type(L, index) != LUA_TNUMBER && !lua_isboolean(L, index))
+    if (lua_type(L, index) != LUA_TNUMBER && !lua_isboolean(L, index) && !is_complex)
         lcl_expected(L, index, what, "an array, a table or a number");
-    return lcl_constant(L, type,
-                        lcl_check_element(L, index, type, &(struct lcl_path){.name = what}));
+    return lcl_check_constant(L, index, type, &(struct lcl_path){.name = what});
 }
 
 static size_t first_length(lua_State *L, const struct lcl_array *array) {

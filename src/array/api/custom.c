@@ -42,7 +42,8 @@ struct call {
 #define BIT(type) (1U << (type))
 #define LONGS (BIT(LCL_INT64) | BIT(LCL_UINT64))
 #define LARGE_INTEGERS (BIT(LCL_INT32) | BIT(LCL_UINT32) | LONGS)
-#define FLOATS (BIT(LCL_FLOAT32) | BIT(LCL_FLOAT64))
+#define DOUBLES (BIT(LCL_FLOAT64) | BIT(LCL_COMPLEX128))
+#define FLOATS (BIT(LCL_FLOAT32) | BIT(LCL_COMPLEX64) | DOUBLES)
 
 /* Whether it has only its values, integers and operators that keep integers exact. */
 static bool is_integer_arithmetic(const struct call *call, const char *expression) {
@@ -61,7 +62,7 @@ static bool is_integer_arithmetic(const struct call *call, const char *expressio
             !lcl_to_integer(call->L, index, &(lua_Integer){0}))
             return false;
     }
-    return !(call->array_types & FLOATS) && !lcl_is_float(call->result);
+    return !(call->array_types & FLOATS) && !lcl_is_inexact(call->result);
 }
 
 /* The types of C's literals, except that a float is a double only among doubles. */
@@ -70,7 +71,9 @@ static enum lcl_dtype narrow_type(const struct call *call, int index) {
     if (lua_isboolean(call->L, index)) return LCL_BOOL;
     if (lua_isinteger(call->L, index))
         return lcl_to_element(call->L, index, LCL_INT32, &bits) ? LCL_INT32 : LCL_INT64;
-    return (call->array_types | BIT(call->result)) & BIT(LCL_FLOAT64) ? LCL_FLOAT64 : LCL_FLOAT32;
+    enum lcl_dtype real =
+        (call->array_types | BIT(call->result)) & DOUBLES ? LCL_FLOAT64 : LCL_FLOAT32;
+    return lua_istable(call->L, index) ? lcl_complex_type(real) : real;
 }
 
 /* Lua's own types, unless the arrays and the result ask for 32-bit arithmetic. */
@@ -81,9 +84,9 @@ static enum lcl_dtype wide_type(const struct call *call, int index,
     if (lua_isinteger(L, index)) {
         bool beside_uint = call->array_types & BIT(LCL_UINT32);
         bool wraps = beside_uint ? lua_tointeger(L, index) >= 0
-                                 : !lcl_is_float(call->result) && call->result != LCL_BOOL;
-        if (!wraps || (types & (LONGS | BIT(LCL_FLOAT64)))) return LCL_INT64;
-    } else if (!lua_isboolean(L, index) && (types & LARGE_INTEGERS)) {
+                                 : !lcl_is_inexact(call->result) && call->result != LCL_BOOL;
+        if (!wraps || (types & (LONGS | DOUBLES))) return LCL_INT64;
+    } else if (lua_type(L, index) == LUA_TNUMBER && (types & LARGE_INTEGERS)) {
         return integral ? LCL_INT64 : lcl_widest_float(context);
     }
     return narrow_type(call, index);
@@ -113,11 +116,12 @@ static struct lcl_context *read_values(lua_State *L, struct call *call) {
         lua_getfield(L, VALUES, call->names[i]);
         struct lcl_array *array = call->arrays[i] =
             lcl_test(L, -1, &lcl_array_class, call->names[i]);
-        if (!array && lua_type(L, -1) != LUA_TNUMBER && !lua_isboolean(L, -1))
+        if (!array && lua_type(L, -1) != LUA_TNUMBER && !lua_isboolean(L, -1) &&
+            !lcl_is_complex_value(L, -1))
             lcl_expected(L, -1, call->names[i], "an array or a number");
         if (!array) continue;
         if (!context) context = array->context;
-        call->array_types |= BIT(array->view.type);
+        call->array_types |= BIT(lcl_computing_type(array->view.type));
     }
     if (!context) lcl_error(L, "values: at least one must be an array");
     return context;
@@ -127,14 +131,16 @@ static int map(lua_State *L) {
     struct call call = {.L = L};
     lua_settop(L, VALUES);
     struct lcl_context *context = read_values(L, &call);
-    call.result = lcl_check_dtype(L, 1, context);
+    enum lcl_dtype result = lcl_check_dtype(L, 1, context);
+    call.result = lcl_computing_type(result);
     bool integral = is_integer_arithmetic(&call, lcl_check_text(L, 2, "expression"));
     enum lcl_dtype types[LCL_MAX_NODE_INPUTS], narrow[LCL_MAX_NODE_INPUTS];
     for (unsigned i = 0; i < call.count; i++) {
         struct lcl_array *array = call.arrays[i];
-        types[i] =
-            array ? array->view.type : wide_type(&call, call.first + (int)i, context, integral);
-        narrow[i] = array ? array->view.type : narrow_type(&call, call.first + (int)i);
+        types[i] = array ? lcl_computing_type(array->view.type)
+                         : wide_type(&call, call.first + (int)i, context, integral);
+        narrow[i] =
+            array ? lcl_computing_type(array->view.type) : narrow_type(&call, call.first + (int)i);
     }
     struct lcl_snippet *snippet =
         lcl_check_snippet(L, 2, context, call.result, call.names, types, narrow, call.count);
@@ -146,7 +152,7 @@ static int map(lua_State *L) {
     }
     struct lcl_node *node = lcl_elementwise(L, NULL, call.result, inputs, call.count);
     node->snippet = lcl_ref(snippet);
-    return lcl_push_node(L, context, node);
+    return lcl_push_node(L, context, lcl_convert(L, node, result));
 }
 
 const struct lcl_function lcl_custom_functions[] = {{"map", map, 3}, {0}};

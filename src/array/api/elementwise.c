@@ -24,7 +24,7 @@ static struct lcl_context *check_terms(lua_State *L, struct lcl_term *terms, uns
     for (unsigned i = 0; i < LCL_MIN(count, LCL_COUNT(names)); i++) {
         int index = (int)i + 1, type = lua_type(L, index);
         terms[i] = (struct lcl_term){NULL, index};
-        if (type == LUA_TNUMBER || type == LUA_TBOOLEAN) continue;
+        if (type == LUA_TNUMBER || type == LUA_TBOOLEAN || lcl_is_complex_value(L, index)) continue;
         struct lcl_array *array = lcl_test(L, index, &lcl_array_class, names[i]);
         if (!array) lcl_expected(L, index, names[i], "an array or a number");
         if (context) lcl_check_context(L, array->context, context, names[i]);
@@ -46,7 +46,7 @@ static int operate(lua_State *L) {
 }
 
 /* Finds the wrappers of the operands that are not numbers. Returns the first one's array, if they
- * are all floats of one type, shape and context. */
+ * are all of one type, shape and context. */
 static const struct lcl_array *find_alike(lua_State *L, const struct lcl_wrapper **wrappers,
                                           unsigned count) {
     const struct lcl_array *first = NULL;
@@ -63,7 +63,12 @@ static const struct lcl_array *find_alike(lua_State *L, const struct lcl_wrapper
                  !lcl_same_shape(&array->view.shape, &first->view.shape))
             return NULL;
     }
-    return first && lcl_is_float(first->view.type) ? first : NULL;
+    return first;
+}
+
+static bool needs_no_rules(const struct lcl_operation *operation, enum lcl_dtype type) {
+    return type == LCL_FLOAT32 || type == LCL_FLOAT64 ||
+           (lcl_is_complex(type) && operation->for_complex);
 }
 
 static struct lcl_node *try_number(lua_State *L, int index, const struct lcl_array *like) {
@@ -101,7 +106,7 @@ static int operate_quickly(lua_State *L) {
     const struct lcl_array *first = lcl_usable(state) && lua_gettop(L) == most_arguments(operation)
                                         ? find_alike(L, wrappers, count)
                                         : NULL;
-    if (!first) return lcl_guard(L);
+    if (!first || !needs_no_rules(operation, first->view.type)) return lcl_guard(L);
     struct lcl_wrapper *blank = lcl_push_blank(L, state, &lcl_array_class);
     struct lcl_array *result = try_operation(L, operation, wrappers, first, count);
     if (result) {
@@ -112,6 +117,11 @@ static int operate_quickly(lua_State *L) {
     return lcl_guard(L);
 }
 
+static const struct lcl_name named_operators[] = {
+    {"idiv", LCL_FLOOR_DIVIDE},  {"band", LCL_AND}, {"bor", LCL_OR},
+    {"bxor", LCL_XOR},           {"bnot", LCL_NOT}, {"lshift", LCL_SHIFT_LEFT},
+    {"rshift", LCL_SHIFT_RIGHT}, {NULL, 0}};
+
 void lcl_open_operations(lua_State *L, int metatable, int functions) {
     for (const struct lcl_operation *operation = lcl_operations; operation->name; operation++) {
         struct lcl_function function = {NULL, operate, most_arguments(operation)};
@@ -121,6 +131,15 @@ void lcl_open_operations(lua_State *L, int metatable, int functions) {
         lcl_push_function(L, function, 1);
         if (lcl_is_plain(operation)) lcl_add_fast_path(L, operate_quickly, 1);
         lua_setfield(L, is_operator(operation) ? metatable : functions, operation->name);
+    }
+    for (const struct lcl_name *named = named_operators; named->name; named++) {
+        const struct lcl_operation *operation = &lcl_operations[named->value];
+        lua_pushlightuserdata(L, (void *)operation);
+        lcl_push_function(L,
+                          (struct lcl_function){lcl_format(L, "array.%s", named->name), operate,
+                                                (int)operation->arity},
+                          1);
+        lua_setfield(L, functions, named->name);
     }
 }
 
@@ -167,11 +186,26 @@ static int astype(lua_State *L) {
     return lcl_push_node(L, array->context, lcl_convert(L, lcl_array_node(L, array), type));
 }
 
+/* Numbers alone give a Lua value, which takes the precision of the arrays that it meets. */
+static int make_complex(lua_State *L) {
+    struct lcl_term terms[2];
+    if (lua_type(L, 1) == LUA_TNUMBER && lua_type(L, 2) == LUA_TNUMBER) {
+        lcl_push_element(L, LCL_COMPLEX128, (double[]){lua_tonumber(L, 1), lua_tonumber(L, 2)});
+        return 1;
+    }
+    struct lcl_context *context = check_terms(L, terms, 2);
+    return lcl_push_node(L, context, lcl_apply_terms(L, context, &lcl_pairing, terms));
+}
+
 static int copy(lua_State *L) {
     struct lcl_array *array = lcl_self(L, &lcl_array_class);
     return lcl_push_node(L, array->context, lcl_array_node(L, array));
 }
 
-const struct lcl_function lcl_elementwise_functions[] = {
-    {"clamp", clamp, 3},      {"astype", astype, 2}, {"copy", copy, 1},
-    {"atan", arc_tangent, 2}, {"log", logarithm, 2}, {0}};
+const struct lcl_function lcl_elementwise_functions[] = {{"clamp", clamp, 3},
+                                                         {"complex", make_complex, 2},
+                                                         {"astype", astype, 2},
+                                                         {"copy", copy, 1},
+                                                         {"atan", arc_tangent, 2},
+                                                         {"log", logarithm, 2},
+                                                         {0}};

@@ -40,7 +40,7 @@ static void make_native(const struct lcl_npy_header *header, void *data, size_t 
     uint16_t *shorts = data;
     uint32_t *ints = data;
     uint64_t *longs = data;
-    unsigned swapped = header->swapped ? header->item_size : 0;
+    unsigned swapped = header->swapped ? header->item_size >> (header->kind == 'c') : 0;
     if (header->kind == 'b')
         for (size_t i = 0; i < size; i++) bytes[i] = bytes[i] != 0;
     for (size_t i = 0; swapped == 2 && i < size / 2; i++) shorts[i] = __builtin_bswap16(shorts[i]);

@@ -18,7 +18,8 @@
 static struct lcl_shape nested_shape(lua_State *L, int index) {
     struct lcl_shape shape = {0};
     luaL_checkstack(L, LCL_MAX_RANK + LUA_MINSTACK, NULL);
-    for (lua_pushvalue(L, index); lua_istable(L, -1); lua_geti(L, -1, 1)) {
+    for (lua_pushvalue(L, index); lua_istable(L, -1) && !lcl_is_complex_value(L, -1);
+         lua_geti(L, -1, 1)) {
         if (shape.rank == LCL_MAX_RANK)
             lcl_error(L, "data: the tables nest deeper than the limit of %d, or contain themselves",
                       LCL_MAX_RANK);
@@ -32,6 +33,10 @@ static struct lcl_shape nested_shape(lua_State *L, int index) {
 /* Packs the table on top, and returns the end of what it wrote. */
 static char *pack_nested(lua_State *L, const struct lcl_view *view, unsigned axis, char *out,
                          const struct lcl_path *path) {
+    if (view->shape.rank == 0) {
+        lcl_pack_element(L, -1, view->type, out, path);
+        return out;
+    }
     size_t count = view->shape.length[axis];
     bool innermost = axis + 1 == view->shape.rank;
     lua_Integer length = lua_istable(L, -1) ? lcl_check_row(L, -1, count, path) : -1;
@@ -40,7 +45,7 @@ static char *pack_nested(lua_State *L, const struct lcl_view *view, unsigned axi
                   lcl_show_path(L, path), lcl_show_shape(L, &view->shape), count,
                   length < 0 ? lcl_show(L, -1) : lcl_format(L, "one of %lld", length));
     if (innermost) {
-        lcl_pack_list(L, -1, lcl_lua_type(view->type), out, count, path);
+        lcl_pack_elements(L, lua_gettop(L), view->type, out, count, path);
         return out + count * lcl_dtype_size(view->type);
     }
     for (size_t i = 1; i <= count; i++, lua_pop(L, 1)) {
@@ -151,7 +156,7 @@ static struct lcl_node *multiply_add(lua_State *L, struct lcl_context *context, 
 static struct lcl_node *real_progression(lua_State *L, struct lcl_context *context,
                                          enum lcl_dtype type, size_t count, double first,
                                          double step) {
-    if (type != LCL_FLOAT32 && lcl_widest_float(context) == LCL_FLOAT64)
+    if (lcl_real_type(type) != LCL_FLOAT32 && lcl_widest_float(context) == LCL_FLOAT64)
         return progression(L, context, count, lcl_number(L, LCL_FLOAT64, first),
                            lcl_number(L, LCL_FLOAT64, step));
     if (count < 2) step = 0; /* it may be too large for a float */
@@ -221,8 +226,8 @@ static int range(lua_State *L) {
         lua_replace(L, 4);
     }
     if (lcl_check_number(L, 4, "step") == 0) lcl_error(L, "step: it must not be 0");
-    bool whole =
-        !lcl_is_float(type) || (lua_isinteger(L, 2) && lua_isinteger(L, 3) && lua_isinteger(L, 4));
+    bool whole = !lcl_is_inexact(type) ||
+                 (lua_isinteger(L, 2) && lua_isinteger(L, 3) && lua_isinteger(L, 4));
     return push_made(
         L, context,
         lcl_convert(L, whole ? integer_range(L, context, type) : float_range(L, context, type),
@@ -237,8 +242,8 @@ static struct lcl_node *with_value(lua_State *L, struct lcl_context *context,
 }
 
 /* Without fp64, only the host can tell which integer each value falls to. */
-static int push_floored(lua_State *L, struct lcl_context *context, enum lcl_dtype type,
-                        size_t count, double first, double step, double last) {
+static struct lcl_node *floored(lua_State *L, struct lcl_context *context, enum lcl_dtype type,
+                                size_t count, double first, double step, double last) {
     struct lcl_route route = {.queue = lcl_queue_for(L, context)};
     struct lcl_shape shape = lcl_line(count);
     struct lcl_view view = lcl_new_view(L, route.queue, type, &shape);
@@ -249,25 +254,50 @@ static int push_floored(lua_State *L, struct lcl_context *context, enum lcl_dtyp
                  &(struct lcl_path){.name = "value"});
     }
     lcl_upload(L, &route, view.block, 0, bytes, lcl_view_bytes(&view));
-    return lcl_push_result(L, &view);
+    return lcl_load(L, &view);
 }
 
-static int linspace(lua_State *L) {
-    struct lcl_context *context = lcl_maker_context(L, 5);
-    enum lcl_dtype type = lcl_check_dtype(L, 1, context);
-    lua_Number first = check_finite(L, 2, "first"), last = check_finite(L, 3, "last");
-    size_t count = lcl_check_size(L, 4, "count");
+/* The last value is `last` itself, unless `divisions` goes one step beyond it. */
+static struct lcl_node *spaced(lua_State *L, struct lcl_context *context, enum lcl_dtype type,
+                               size_t count, size_t divisions, double first, double last) {
+    double step = (last - first) / (double)divisions;
+    if (!isfinite(step)) step = last / (double)divisions - first / (double)divisions;
+    if (count <= divisions) last = first + step * (double)(LCL_MAX(count, 1) - 1);
     if (count < 2) last = first;
-    lua_Number step = (last - first) / (lua_Number)LCL_MAX(count - 1, 1);
     if (!lcl_is_float(type) && lcl_widest_float(context) == LCL_FLOAT32)
-        return push_floored(L, context, type, count, first, step, last);
+        return floored(L, context, type, count, first, step, last);
     struct lcl_node *values = real_progression(L, context, type, count, first, step);
     values = with_value(L, context, with_value(L, context, values, 0, first), count - 1, last);
     if (!lcl_is_float(type)) {
         lcl_number(L, type, floor(first)), lcl_number(L, type, floor(last)); /* which must fit */
         values = lcl_apply(L, context, LCL_FLOOR, values, NULL, NULL);
     }
-    return push_made(L, context, lcl_convert(L, values, type));
+    return lcl_convert(L, values, type);
+}
+
+static void check_end(lua_State *L, int index, const char *what, enum lcl_dtype type,
+                      double parts[2]) {
+    if (!lcl_is_complex(type) || !lcl_is_complex_value(L, index)) {
+        parts[0] = check_finite(L, index, what);
+        return;
+    }
+    lcl_pack_element(L, index, LCL_COMPLEX128, parts, &(struct lcl_path){.name = what});
+    if (!isfinite(parts[0]) || !isfinite(parts[1]))
+        lcl_error(L, "%s: both of its parts must be finite", what);
+}
+
+static int linspace(lua_State *L) {
+    int options = LCL_OPTIONS(L, 5, "context", "endpoint");
+    struct lcl_context *context = lcl_option_context(L, options);
+    enum lcl_dtype type = lcl_check_dtype(L, 1, context);
+    double first[2] = {0}, last[2] = {0};
+    check_end(L, 2, "first", type, first), check_end(L, 3, "last", type, last);
+    size_t count = lcl_check_size(L, 4, "count"),
+           divisions = count < 2 ? 1 : count - lcl_option_flag(L, options, "endpoint", true);
+    struct lcl_node *parts[2] = {0};
+    for (unsigned i = 0; i <= lcl_is_complex(type); i++)
+        parts[i] = spaced(L, context, lcl_real_type(type), count, divisions, first[i], last[i]);
+    return push_made(L, context, parts[1] ? lcl_pair(L, parts[0], parts[1]) : parts[0]);
 }
 
 static int wrap(lua_State *L) {
@@ -277,10 +307,8 @@ static int wrap(lua_State *L) {
     enum lcl_dtype dtype = 0;
     while (dtype < LCL_DTYPES && lcl_lua_type(dtype) != type) dtype++;
     if (dtype == LCL_DTYPES)
-        lcl_error(
-            L,
-            "buffer: arrays cannot hold %s; use :view to see it as a scalar type other than half",
-            type->name);
+        lcl_error(L, "buffer: arrays cannot hold %s; use :view to see it as a scalar type",
+                  type->name);
     if (buffer->root->access != CL_MEM_READ_WRITE)
         lcl_error(L, "buffer: its access is \"%s\", and an array's kernels need \"rw\"",
                   lcl_name_of(lcl_access_names, buffer->root->access));

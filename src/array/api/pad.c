@@ -93,9 +93,9 @@ static int pad(lua_State *L) {
     bool has_value = lcl_option(L, options, "value");
     if (has_value && padding.mode != CONSTANT)
         lcl_error(L, "value: only the mode \"constant\" takes one");
-    padding.value = lcl_constant(
-        L, view->type,
-        has_value ? lcl_check_element(L, -1, view->type, &(struct lcl_path){.name = "value"}) : 0);
+    padding.value = has_value
+                        ? lcl_check_constant(L, -1, view->type, &(struct lcl_path){.name = "value"})
+                        : lcl_constant(L, view->type, 0);
 
     bool is_list = lua_istable(L, 2);
     size_t count = is_list ? lcl_check_list(L, 2, "widths", LCL_MAX_LIST) : view->shape.rank,

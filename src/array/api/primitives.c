@@ -111,9 +111,13 @@ static int check_axes(lua_State *L) {
 }
 
 static int kind(lua_State *L) {
-    const struct lcl_array *array = lcl_self(L, &lcl_array_class);
-    lua_pushlstring(L, &lcl_dtypes[array->view.type].kind, 1);
-    return 1;
+    const struct lcl_array *array = lcl_test(L, 1, &lcl_array_class, "type");
+    const struct lcl_dtype_row *row =
+        &lcl_dtypes[array ? array->view.type : lcl_check_dtype(L, 1, NULL)];
+    lua_pushlstring(L, &row->kind, 1);
+    lua_pushinteger(L, 8 * (lua_Integer)row->size);
+    lua_pushinteger(L, row->digits);
+    return 3;
 }
 
 static int reindex(lua_State *L) {

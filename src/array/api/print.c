@@ -1,11 +1,12 @@
 /* Arrays as text. */
 #include "array/api/array.h"
 
+#include <CL/cl_half.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { ELIDED_ABOVE = 1000, EDGE = 3, LINE = 75, CELL = 32 };
+enum { ELIDED_ABOVE = 1000, EDGE = 3, LINE = 75, CELL = 48 };
 
 struct printer {
     lua_State *L;
@@ -19,14 +20,30 @@ struct printer {
     struct lcl_text *out;
 };
 
+static double rounded(double value, enum lcl_dtype type) {
+    if (type == LCL_FLOAT16) return cl_half_to_float(cl_half_from_double(value, CL_HALF_RTE));
+    return type == LCL_FLOAT32 ? (float)value : value;
+}
+
 /* The fewest digits that give the same number back, up to NumPy's eight. */
-static void format_float(char *cell, double value, bool single) {
+static void format_float(char *out, double value, enum lcl_dtype type) {
+    enum { ROOM = CELL / 2 - 2 };
     int digits = 1;
-    do (void)snprintf(cell, CELL, "%.*g", digits, value);
-    while (digits++ < 8 &&
-           (single ? strtof(cell, NULL) != (float)value : strtod(cell, NULL) != value));
-    if (isnan(value)) (void)snprintf(cell, CELL, "nan");
-    if (fabs(value) < 1e8 && value == floor(value)) (void)snprintf(cell, CELL, "%.0f.", value);
+    do (void)snprintf(out, ROOM, "%.*g", digits, value);
+    while (digits++ < 8 && rounded(strtod(out, NULL), type) != value);
+    if (isnan(value)) (void)snprintf(out, ROOM, "nan");
+    if (fabs(value) < 1e8 && value == floor(value)) (void)snprintf(out, ROOM, "%.0f.", value);
+}
+
+/* Of the value on top. */
+static void format_complex(lua_State *L, char *cell, enum lcl_dtype type) {
+    double parts[2];
+    lcl_pack_element(L, -1, LCL_COMPLEX128, parts, NULL);
+    format_float(cell, parts[0], lcl_real_type(type));
+    cell += strlen(cell);
+    *cell++ = signbit(parts[1]) && !isnan(parts[1]) ? '-' : '+';
+    format_float(cell, fabs(parts[1]), lcl_real_type(type));
+    memcpy(cell + strlen(cell), "i", 2);
 }
 
 static void add_cell(struct printer *printer, const struct lcl_view *view) {
@@ -39,7 +56,9 @@ static void add_cell(struct printer *printer, const struct lcl_view *view) {
     if (view->type == LCL_BOOL)
         (void)snprintf(cell, CELL, "%s", lua_toboolean(L, -1) ? "true" : "false");
     else if (lcl_is_float(view->type))
-        format_float(cell, lua_tonumber(L, -1), view->type == LCL_FLOAT32);
+        format_float(cell, lua_tonumber(L, -1), view->type);
+    else if (lcl_is_complex(view->type))
+        format_complex(L, cell, view->type);
     else
         (void)snprintf(cell, CELL, view->type == LCL_UINT64 ? "%llu" : "%lld",
                        lua_tointeger(L, -1));

@@ -35,9 +35,10 @@ void lcl_push_element_of(lua_State *L, struct lcl_array *array, const struct lcl
 
 bool lcl_push_mirrored(lua_State *L, const struct lcl_array *array, ptrdiff_t offset) {
     const struct lcl_array *base = array->base;
-    if (base->node || base->write || lcl_arrays(base)->deferral.has_writes || !base->memory->block)
-        return false;
     enum lcl_dtype type = array->view.type;
+    if (base->node || base->write || lcl_arrays(base)->deferral.has_writes ||
+        !base->memory->block || lcl_is_complex(type))
+        return false;
     const char *bytes = lcl_mirrored(base->memory->block, (size_t)offset * lcl_dtype_size(type));
     if (!bytes) return false;
     if (type == LCL_BOOL)
@@ -83,7 +84,7 @@ static void push_nested(lua_State *L, const struct lcl_view *view, unsigned axis
     size_t count = view->shape.length[axis];
     ptrdiff_t stride = lcl_size_of(&view->shape) ? view->layout.stride[axis] : 0;
     if (axis + 1 == view->shape.rank && stride == 1) {
-        lcl_push_list(L, lcl_lua_type(view->type), first, count);
+        lcl_push_elements(L, view->type, first, count);
         return;
     }
     lcl_push_table_for(L, count);

@@ -288,7 +288,7 @@ static int reduce(lua_State *L) {
     struct request request = read_self(L, LCL_CUSTOM_FOLD);
     enum lcl_dtype type = request.node->view.type;
     request.reduction.identity =
-        lcl_check_element(L, 3, type, &(struct lcl_path){.name = "identity"});
+        lcl_check_constant(L, 3, type, &(struct lcl_path){.name = "identity"});
     read_axis(&request, 4, NULL);
     request.reduction.combiner = lcl_check_combiner(L, 2, request.context, type);
     return push_reduced(&request, reduce_as(&request, type));

@@ -84,7 +84,7 @@ static struct lcl_bounds of_node(const struct lcl_node *node, unsigned depth) {
  */
 static struct lcl_bounds search(const struct lcl_node *node, unsigned depth) {
     enum lcl_dtype type = node->view.type;
-    if (lcl_is_float(type)) return unknown;
+    if (lcl_is_inexact(type)) return unknown;
     struct lcl_bounds bounds =
         node->bounds.known || !depth ? node->bounds : of_node(node, depth - 1);
     if (type == LCL_INT64 || fits(bounds, type)) return bounds;

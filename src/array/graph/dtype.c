@@ -35,7 +35,7 @@ enum lcl_dtype lcl_widest_float(const struct lcl_context *context) {
 }
 
 bool lcl_rounds_integers(enum lcl_dtype type, const struct lcl_context *context) {
-    return !lcl_is_float(type) && lcl_dtype_size(type) >= sizeof(cl_int) &&
+    return lcl_is_integer(type) && lcl_dtype_size(type) >= sizeof(cl_int) &&
            lcl_widest_float(context) == LCL_FLOAT32;
 }
 
@@ -66,54 +66,29 @@ enum lcl_dtype lcl_check_dtype(lua_State *L, int index, const struct lcl_context
     struct lcl_name names[LCL_DTYPES + 1] = {0};
     for (unsigned i = 0; i < LCL_DTYPES; i++) names[i] = (struct lcl_name){lcl_dtypes[i].name, i};
     enum lcl_dtype type = (enum lcl_dtype)lcl_check_name(L, index, "type", names);
-    lcl_require_dtype(L, type, context);
+    if (context) lcl_require_dtype(L, type, context);
     return type;
 }
 
 static bool holds(enum lcl_dtype type, enum lcl_dtype other) {
-    bool has_sign = lcl_is_signed(type) || lcl_is_float(type);
+    bool has_sign = lcl_is_signed(type) || lcl_is_inexact(type);
     return lcl_dtypes[type].digits >= lcl_dtypes[other].digits &&
-           (has_sign || !lcl_is_signed(other)) && (lcl_is_float(type) || !lcl_is_float(other));
+           (has_sign || !lcl_is_signed(other)) &&
+           (lcl_is_inexact(type) || !lcl_is_inexact(other)) &&
+           (lcl_is_complex(type) || !lcl_is_complex(other));
 }
 
-/* The smallest that holds both, which is a float only if one of them is or no integer will do. */
+/* The first that holds both, which is a float only if one of them is or no integer will do. */
 enum lcl_dtype lcl_promote(enum lcl_dtype a, enum lcl_dtype b, const struct lcl_context *context) {
     if (a == b || holds(a, b)) return a;
     if (holds(b, a)) return b;
-    for (enum lcl_dtype type = 0; type < LCL_DTYPES; type++) {
-        size_t larger = LCL_MAX(lcl_dtype_size(a), lcl_dtype_size(b));
-        if (lcl_is_integer(type) && lcl_dtype_size(type) == 2 * larger && holds(type, a) &&
-            holds(type, b))
-            return type;
-    }
-    return lcl_widest_float(context);
+    for (enum lcl_dtype type = 0; type <= LCL_FLOAT32; type++)
+        if (holds(type, a) && holds(type, b)) return type;
+    enum lcl_dtype widest = lcl_widest_float(context);
+    return lcl_is_complex(a) || lcl_is_complex(b) ? lcl_complex_type(widest) : widest;
 }
 
 enum lcl_dtype lcl_sum_type(enum lcl_dtype type) {
-    if (lcl_is_float(type)) return type;
+    if (lcl_is_inexact(type)) return type;
     return type == LCL_BOOL || lcl_is_signed(type) ? LCL_INT64 : LCL_UINT64;
-}
-
-bool lcl_to_element(lua_State *L, int index, enum lcl_dtype type, uint64_t *bits) {
-    *bits = 0;
-    if (lua_isboolean(L, index)) {
-        lua_pushinteger(L, lua_toboolean(L, index));
-        lcl_pack_scalar(L, -1, lcl_dtypes[type].stored, bits);
-        lua_pop(L, 1);
-        return true;
-    }
-    return lcl_pack_scalar(L, index, lcl_dtypes[type].stored, bits) &&
-           (type != LCL_BOOL || *bits <= 1);
-}
-
-uint64_t lcl_check_element(lua_State *L, int index, enum lcl_dtype type,
-                           const struct lcl_path *path) {
-    uint64_t bits;
-    if (lcl_to_element(L, index, type, &bits)) return bits;
-    lcl_pack(L, index, lcl_lua_type(type), &bits, path);
-    return bits;
-}
-
-void lcl_push_element(lua_State *L, enum lcl_dtype type, const void *in) {
-    lcl_push_value(L, lcl_lua_type(type), in);
 }

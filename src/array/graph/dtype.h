@@ -72,7 +72,7 @@ static inline const struct lcl_type *lcl_stored_type(enum lcl_dtype type) {
     return lcl_scalar_type(lcl_dtypes[type].stored) + lcl_is_complex(type); /* the next is 2 wide */
 }
 
-/* The type by which its elements convert to and from Lua. */
+/* The type by which its elements convert to and from Lua, unless they are complex. */
 static inline const struct lcl_type *lcl_lua_type(enum lcl_dtype type) {
     return type == LCL_BOOL ? lcl_bool_type() : lcl_stored_type(type);
 }
@@ -103,13 +103,13 @@ static inline int64_t lcl_extended(enum lcl_dtype type, uint64_t bits) {
 /* LCL_DTYPES if there is none. */
 enum lcl_dtype lcl_find_dtype(char kind, size_t size);
 
-/* The integers of the same size. */
+/* The integers of the same size, or of that of a complex number's part. */
 static inline enum lcl_dtype lcl_signed_twin(enum lcl_dtype type) {
-    return lcl_find_dtype('i', lcl_dtype_size(type));
+    return lcl_find_dtype('i', lcl_dtype_size(lcl_real_type(type)));
 }
 
 static inline enum lcl_dtype lcl_unsigned_twin(enum lcl_dtype type) {
-    return lcl_find_dtype('u', lcl_dtype_size(type));
+    return lcl_find_dtype('u', lcl_dtype_size(lcl_real_type(type)));
 }
 
 /* Signed sums and products overflow undefinedly, so kernels take them in this type. */
@@ -130,7 +130,7 @@ double lcl_end_of(enum lcl_dtype type);
  * the two meanings give different results. */
 void lcl_refuse_negative(lua_State *L, int index, const char *what);
 
-/* Raises for double on a device without it. */
+/* Both raise for double on a device without it. The second may have no context. */
 void lcl_require_dtype(lua_State *L, enum lcl_dtype type, const struct lcl_context *context);
 enum lcl_dtype lcl_check_dtype(lua_State *L, int index, const struct lcl_context *context);
 
@@ -139,10 +139,23 @@ enum lcl_dtype lcl_promote(enum lcl_dtype a, enum lcl_dtype b, const struct lcl_
 /* The type in which sums and products of this one are taken. */
 enum lcl_dtype lcl_sum_type(enum lcl_dtype type);
 
-/* One element, in the low bytes of a number. Booleans count as 0 and 1. */
+/* One real element, in the low bytes of a number. Booleans count as 0 and 1. */
 bool lcl_to_element(lua_State *L, int index, enum lcl_dtype type, uint64_t *bits);
 uint64_t lcl_check_element(lua_State *L, int index, enum lcl_dtype type,
                            const struct lcl_path *path);
+
+/* Whether it is a table {re =, im =}, and not a list. */
+bool lcl_is_complex_value(lua_State *L, int index);
+
+/* One element of any type, and a list of them. */
+void lcl_pack_element(lua_State *L, int index, enum lcl_dtype type, void *out,
+                      const struct lcl_path *path);
 void lcl_push_element(lua_State *L, enum lcl_dtype type, const void *in);
+void lcl_pack_elements(lua_State *L, int index, enum lcl_dtype type, void *out, size_t count,
+                       const struct lcl_path *path);
+void lcl_push_elements(lua_State *L, enum lcl_dtype type, const void *in, size_t count);
+
+/* The name of the metatable of complex values, which lua/opencl/array/complex.lua fills. */
+#define LCL_COMPLEX_VALUE "opencl.complex"
 
 #endif

@@ -97,7 +97,7 @@ struct lcl_node *lcl_apply_exactly(lua_State *L, struct lcl_context *context,
     bool compares = lcl_operations[which].rule == LCL_TESTS;
     for (unsigned side = 0; side < 2; side++) {
         struct lcl_node *own = terms[side].node, *other = terms[!side].node;
-        if (!own || lcl_is_float(own->view.type) || own->view.type == LCL_BOOL) continue;
+        if (!own || !lcl_is_integer(own->view.type)) continue;
         const struct mixture m = {L, context, which, own, side == 0};
         if (other && other->view.type == LCL_UINT64 && compares && lcl_is_signed(own->view.type))
             return compare_with_ulongs(&m, other);

@@ -4,8 +4,8 @@
 
 #include "array/graph/indexing.h"
 
-/* An operand: a node, or without one, the Lua number or boolean at `index`. A number is weak: it
- * takes the type of the arrays beside it. */
+/* An operand: a node, or without one, the Lua number, boolean or complex value at `index`. That is
+ * weak: it takes the type of the arrays beside it. */
 struct lcl_term {
     struct lcl_node *node;
     int index;
@@ -30,6 +30,12 @@ struct lcl_node *lcl_apply(lua_State *L, struct lcl_context *context, enum lcl_o
 
 /* `node` itself if it has that type. */
 struct lcl_node *lcl_convert(lua_State *L, struct lcl_node *node, enum lcl_dtype type);
+
+/* A complex number of two floats or two doubles, and a part of one. */
+struct lcl_node *lcl_pair(lua_State *L, struct lcl_node *re, struct lcl_node *im);
+struct lcl_node *lcl_part(lua_State *L, struct lcl_node *node, bool imaginary);
+
+_Noreturn void lcl_refuse_order(lua_State *L, enum lcl_dtype type);
 
 /* An operation as it stands, with no rule for types. It broadcasts `inputs`, in place. */
 struct lcl_node *lcl_elementwise(lua_State *L, const struct lcl_operation *operation,

@@ -4,6 +4,7 @@ static struct lcl_node *new_view(lua_State *L, struct lcl_node *node, const stru
                                  const struct lcl_layout *layout) {
     if (node->kind == LCL_CONSTANT) {
         struct lcl_node *constant = lcl_constant(L, node->view.type, node->bits);
+        constant->high_bits = node->high_bits;
         constant->view.shape = *shape;
         return constant;
     }

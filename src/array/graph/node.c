@@ -125,9 +125,26 @@ struct lcl_node *lcl_constant(lua_State *L, enum lcl_dtype type, uint64_t bits) 
     return node;
 }
 
+struct lcl_node *lcl_check_constant(lua_State *L, int index, enum lcl_dtype type,
+                                    const struct lcl_path *path) {
+    struct lcl_node *node = lcl_constant(L, type, 0);
+    lcl_pack_element(L, index, type, node->element, path);
+    return node;
+}
+
+static struct lcl_node *pop_constant(lua_State *L, enum lcl_dtype type) {
+    struct lcl_node *node = lcl_check_constant(L, -1, type, &(struct lcl_path){.name = "value"});
+    lua_pop(L, 1);
+    return node;
+}
+
+struct lcl_node *lcl_widened_constant(lua_State *L, const struct lcl_node *constant,
+                                      enum lcl_dtype type) {
+    lcl_push_element(L, constant->view.type, constant->element);
+    return pop_constant(L, type);
+}
+
 struct lcl_node *lcl_number(lua_State *L, enum lcl_dtype type, double value) {
     lua_pushnumber(L, value);
-    uint64_t bits = lcl_check_element(L, -1, type, &(struct lcl_path){.name = "value"});
-    lua_pop(L, 1);
-    return lcl_constant(L, type, bits);
+    return pop_constant(L, type);
 }

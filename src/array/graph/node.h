@@ -52,7 +52,12 @@ struct lcl_node {
     struct lcl_link watching; /* its block */
     struct lcl_list patches;
     bool unclaimed; /* a load whose block was computed for it, and is no array's yet */
-    uint64_t bits;  /* a constant, or the identity of a reduction */
+    union {         /* a constant, or the identity of a reduction */
+        struct {
+            uint64_t bits, high_bits;
+        };
+        uint64_t element[2];
+    };
     const struct lcl_operation *operation;
     struct lcl_snippet *snippet;
     enum lcl_fold fold;
@@ -96,6 +101,14 @@ struct lcl_node *lcl_node_new(lua_State *L, enum lcl_node_kind kind, enum lcl_dt
 struct lcl_node *lcl_load(lua_State *L, const struct lcl_view *view);
 struct lcl_node *lcl_positions(lua_State *L, const struct lcl_shape *shape);
 struct lcl_node *lcl_constant(lua_State *L, enum lcl_dtype type, uint64_t bits);
+
+/* The Lua number, boolean or complex value at `index`. */
+struct lcl_node *lcl_check_constant(lua_State *L, int index, enum lcl_dtype type,
+                                    const struct lcl_path *path);
+
+/* The same value in a type that holds it. */
+struct lcl_node *lcl_widened_constant(lua_State *L, const struct lcl_node *constant,
+                                      enum lcl_dtype type);
 
 /* A constant from a number that `type` can hold. */
 struct lcl_node *lcl_number(lua_State *L, enum lcl_dtype type, double value);

@@ -13,6 +13,7 @@ enum lcl_type_rule {
     LCL_REAL,       /* the smallest float that holds it */
     LCL_TESTS,      /* that type, with a bool result */
     LCL_TESTS_REAL, /* as LCL_REAL, with a bool result */
+    LCL_JOINS,      /* as LCL_REAL, with a complex result */
     LCL_CHOOSES,    /* that of the operands after the first, which is a condition */
 };
 
@@ -22,14 +23,19 @@ enum { LCL_LOAD_COST = 4, LCL_DEAR_COST = 12 };
 /* The code is statements that set $r from $a, $b and $c, and must hold for scalars and vectors
  * alike. $T is the type worked in, $I and $U are the integers of its size, $R is the result's type,
  * $N is the bits in $T, $L is the lanes, and $W is that as it ends the name of a type. A missing
- * form falls back: bool to unsigned, unsigned to signed. An empty one refuses the type. */
+ * form falls back: bool to unsigned, unsigned to signed. An empty one refuses the type.
+ *
+ * For complex numbers those types are of the parts, $a is the real one and $a' the imaginary, and
+ * name$F is a function of complex.cl. Halves are worked in float, unless there is code for their
+ * bits. */
 struct lcl_operation {
     const char *name;
     const char *symbol; /* between or before its operands; NULL for a function */
     unsigned arity;
     enum lcl_type_rule rule;
     unsigned cost;
-    const char *for_float, *for_signed, *for_unsigned, *for_bool;
+    const char *for_float, *for_signed, *for_unsigned, *for_bool, *for_complex, *for_half;
+    bool gives_real; /* for a complex operand */
     struct {
         unsigned quirks;
         enum lcl_dtype type;
@@ -72,6 +78,11 @@ enum lcl_operator {
     LCL_ATAN2,
     LCL_POW,
     LCL_POWN,
+    LCL_REAL_PART,
+    LCL_IMAGINARY_PART,
+    LCL_SIN,
+    LCL_COS,
+    LCL_TAN,
 };
 
 /* Ends with a NULL name. Lua's operators are named after their metamethods. */
@@ -84,6 +95,9 @@ extern const struct lcl_operation lcl_small_power;
 
 /* From an index into $b rows, which counts from 1 or from the end, to one that counts from 0. */
 extern const struct lcl_operation lcl_row_of_index;
+
+/* From two floats to a complex number. */
+extern const struct lcl_operation lcl_pairing;
 
 /* Converts from the type worked in to the result's. */
 extern const struct lcl_operation lcl_conversion;

@@ -15,6 +15,7 @@ const struct lcl_operation *lcl_simplify_power(const struct lcl_operation *opera
         inputs[1] = inputs[0];
         return &lcl_operations[LCL_MULTIPLY];
     }
-    bool small = fabs(exponent) <= LARGEST_EXPONENT && 2 * exponent == trunc(2 * exponent);
+    bool small = !lcl_is_complex(inputs[0]->view.type) && fabs(exponent) <= LARGEST_EXPONENT &&
+                 2 * exponent == trunc(2 * exponent);
     return small ? &lcl_small_power : operation;
 }

@@ -5,19 +5,20 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
-static uint64_t identity_of(lua_State *L, const struct lcl_reduction *reduction,
-                            enum lcl_dtype type) {
+static struct lcl_node *identity_of(lua_State *L, const struct lcl_reduction *reduction,
+                                    enum lcl_dtype type) {
     enum lcl_fold fold = reduction->fold;
-    if (fold == LCL_CUSTOM_FOLD) return reduction->identity;
-    if (fold == LCL_SUM) return 0;
-    if (fold == LCL_PRODUCT) return lcl_number(L, type, 1)->bits;
+    if (fold == LCL_CUSTOM_FOLD) return lcl_widened_constant(L, reduction->identity, type);
+    if (fold == LCL_SUM) return lcl_constant(L, type, 0);
+    if (fold == LCL_PRODUCT) return lcl_number(L, type, 1);
     bool least = fold == LCL_LEAST || fold == LCL_PLACE_OF_LEAST;
-    if (lcl_is_float(type)) return lcl_number(L, type, least ? INFINITY : -INFINITY)->bits;
-    if (type == LCL_BOOL) return least;
+    if (lcl_is_float(type)) return lcl_number(L, type, least ? INFINITY : -INFINITY);
+    if (type == LCL_BOOL) return lcl_constant(L, type, least);
     uint64_t ones = UINT64_MAX >> (64 - 8 * lcl_dtype_size(type)),
              sign = lcl_is_signed(type) ? lcl_top_bit(type) : 0;
-    return (least ? ones : 0) ^ sign;
+    return lcl_constant(L, type, (least ? ones : 0) ^ sign);
 }
 
 static struct lcl_shape result_shape(const struct lcl_shape *shape,
@@ -65,17 +66,24 @@ struct lcl_node *lcl_reduce(lua_State *L, struct lcl_context *context, struct lc
     enum lcl_dtype given = node->view.type;
     bool finds = lcl_finds_place(reduction->fold);
     struct lcl_shape shape = result_shape(&node->view.shape, reduction);
+    if (lcl_is_complex(given) && reduction->fold >= LCL_LEAST && reduction->fold != LCL_CUSTOM_FOLD)
+        lcl_refuse_order(L, given);
     if (lcl_node_size(node) == 0)
         return lcl_expand(
-            L, lcl_constant(L, finds ? LCL_INT64 : given, identity_of(L, reduction, given)),
-            &shape);
+            L, finds ? lcl_constant(L, LCL_INT64, 0) : identity_of(L, reduction, given), &shape);
+
+    /* Sums of the parts share a kernel, whose vectors can be wide. */
+    if (lcl_is_complex(given) && reduction->fold == LCL_SUM) {
+        struct lcl_node *re = lcl_reduce(L, context, lcl_part(L, node, false), reduction);
+        return lcl_pair(L, re, lcl_reduce(L, context, lcl_part(L, node, true), reduction));
+    }
 
     /* A place needs 32 bits, beside a value of the same size. */
-    if (finds ? lcl_dtype_size(given) < sizeof(cl_int)
-              : lcl_dtype_size(given) == 1 && (context->quirks & LCL_WRONG_BYTE_FOLDS)) {
-        struct lcl_reduction widened = *reduction;
-        widened.identity = (cl_uint)lcl_extended(given, reduction->identity);
-        node = lcl_reduce(L, context, lcl_convert(L, node, LCL_INT32), &widened);
+    if (given == LCL_FLOAT16 ||
+        (finds ? lcl_dtype_size(given) < sizeof(cl_int)
+               : lcl_dtype_size(given) == 1 && (context->quirks & LCL_WRONG_BYTE_FOLDS))) {
+        node = lcl_convert(L, node, given == LCL_FLOAT16 ? LCL_FLOAT32 : LCL_INT32);
+        node = lcl_reduce(L, context, node, reduction);
         return finds ? node : lcl_convert(L, node, given);
     }
 
@@ -92,7 +100,7 @@ struct lcl_node *lcl_reduce(lua_State *L, struct lcl_context *context, struct lc
     result->fold = reduction->fold;
     result->axis = first;
     result->end_axis = first + (unsigned)__builtin_popcount(reduction->axes);
-    result->bits = identity_of(L, reduction, given);
+    memcpy(result->element, identity_of(L, reduction, given)->element, sizeof result->element);
     result->snippet = lcl_ref(reduction->combiner);
     if (finds)
         result->bounds =

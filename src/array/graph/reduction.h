@@ -10,8 +10,8 @@ struct lcl_reduction {
     bool keep;     /* the reduced axes stay, with length 1 */
     /* If set, the elements are taken in the order of these strides, where the result allows. */
     const struct lcl_layout *order;
-    struct lcl_snippet *combiner; /* with `identity`, for a custom fold */
-    uint64_t identity;
+    struct lcl_snippet *combiner; /* with `identity`, a constant, for a custom fold */
+    struct lcl_node *identity;
 };
 
 static inline unsigned lcl_all_axes(const struct lcl_shape *shape) {

@@ -45,7 +45,7 @@ static enum lcl_dtype joined_type(const struct lcl_list *arrays) {
     for (int floats_only = 1; floats_only >= 0; floats_only--)
         for (size_t i = 0; i < arrays->count; i++) {
             struct lcl_array *array = arrays->items[i];
-            if (!floats_only || lcl_is_float(array->view.type))
+            if (!floats_only || lcl_is_inexact(array->view.type))
                 type = lcl_promote(type, array->view.type, array->context);
         }
     return type;

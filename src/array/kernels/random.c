@@ -75,7 +75,7 @@ static int push_random(lua_State *L, struct request *request, struct lcl_shape s
 static int floats(lua_State *L, enum distribution distribution) {
     struct request request = {.distribution = distribution, .context = lcl_maker_context(L, 3)};
     request.type = lcl_check_dtype(L, 1, request.context);
-    if (!lcl_is_float(request.type))
+    if (request.type != LCL_FLOAT32 && request.type != LCL_FLOAT64)
         lcl_expected(L, 1, "type", "\"float\" or \"double\" (for others, use array.integers)");
     return push_random(L, &request, lcl_check_shape(L, 2), (struct lcl_bounds){0});
 }
@@ -96,7 +96,7 @@ static uint64_t check_bound(lua_State *L, int index, enum lcl_dtype type, const 
 static int integers(lua_State *L) {
     struct request request = {.distribution = INTEGERS, .context = lcl_maker_context(L, 5)};
     request.type = lcl_check_dtype(L, 1, request.context);
-    if (lcl_is_float(request.type)) lcl_expected(L, 1, "type", "an integer type or \"bool\"");
+    if (lcl_is_inexact(request.type)) lcl_expected(L, 1, "type", "an integer type or \"bool\"");
     request.low = check_bound(L, 3, request.type, "low");
     uint64_t high = check_bound(L, 4, request.type, "high");
     if (request.type == LCL_UINT64 ? high < request.low : (int64_t)high < (int64_t)request.low)

@@ -5,6 +5,26 @@ static enum lcl_dtype type_of(const struct lcl_writer *w, const struct lcl_step_
     return lcl_is_direct(access) ? w->step->buffers[access->buffer].type : lcl_offset_type(w);
 }
 
+/* The type of a vector as it lies in memory. */
+static const char *stored_vector(const struct lcl_writer *w, enum lcl_dtype type) {
+    return lcl_format(w->L, lcl_is_complex(type) ? "stored_%s" : "%s", lcl_vector(w, type));
+}
+
+/* What starts a call of LOAD, SAVE or STREAM, or of their like in pairs.cl. */
+static const char *move(const struct lcl_writer *w, enum lcl_dtype type, const char *macro) {
+    return lcl_is_complex(type) ? lcl_format(w->L, "%s_%s", macro, lcl_vector(w, type)) : macro;
+}
+
+static const char *turned(const struct lcl_writer *w, enum lcl_dtype type, const char *way,
+                          const char *value) {
+    return lcl_is_complex(type) ? lcl_format(w->L, "%s(%s)", move(w, type, way), value) : value;
+}
+
+static const char *loaded(const struct lcl_writer *w, unsigned access) {
+    return turned(w, type_of(w, &w->step->accesses[access]), "split",
+                  lcl_format(w->L, "a%u.all", access));
+}
+
 /* The condition under which the vector at `i` is whole, and if that matters, within one row. */
 static const char *whole(const struct lcl_writer *w, const struct lcl_step_access *access) {
     const struct lcl_domain *domain = lcl_domain_of(w, access);
@@ -46,26 +66,26 @@ void lcl_emit_prefetches(const struct lcl_writer *w, const bool *live) {
 
 static void emit_whole_load(const struct lcl_writer *w, unsigned number) {
     const struct lcl_step_access *access = &w->step->accesses[number];
-    const char *type = lcl_vector(w, type_of(w, access)),
-               *first = lcl_element(w, access, "i", false);
+    enum lcl_dtype type = type_of(w, access);
+    const char *first = lcl_element(w, access, "i", false), *load = move(w, type, "LOAD");
     bool runs = lcl_is_in_runs(access);
     if (w->style.width == 1 || access->pattern == LCL_SINGLE || access->pattern == LCL_REPEATED)
-        EMIT(w, "    a%u.all = (%s)(%s);\n", number, type, first);
+        EMIT(w, "    a%u.all = %s;\n", number, turned(w, type, "join", lcl_spread(w, type, first)));
     else if (!runs && access->pattern != LCL_STRIDED) /* positions */
-        EMIT(w, "    a%u.all = %s + LANES(%s);\n", number, first, lcl_c_name(type_of(w, access)));
+        EMIT(w, "    a%u.all = %s + LANES(%s);\n", number, first, lcl_c_name(type));
     else if (!runs)
         EMIT(w, "    EACH_LANE(lane) a%u.at[lane] = %s;\n", number,
              lcl_element(w, access, "i", true));
     else if (w->style.gpu && access->alignment >= w->style.width)
-        EMIT(w, "    a%u.all = %s ? *(global const %s *)&%s : LOAD(&%s);\n", number,
-             starts_aligned(w), type, first, first);
+        EMIT(w, "    a%u.all = %s ? *(global const %s *)&%s : %s(&%s);\n", number,
+             starts_aligned(w), stored_vector(w, type), first, load, first);
     else
-        EMIT(w, "    a%u.all = LOAD(&%s);\n", number, first);
+        EMIT(w, "    a%u.all = %s(&%s);\n", number, load, first);
     if (!w->step->form.by_rows) emit_prefetch(w, access);
 }
 
 static void emit_lanes(const struct lcl_writer *w, enum lcl_dtype type, unsigned number) {
-    EMIT(w, "    union { %s all; %s at[W]; } a%u;\n", lcl_vector(w, type), lcl_c_name(type),
+    EMIT(w, "    union { %s all; %s at[W]; } a%u;\n", stored_vector(w, type), lcl_c_name(type),
          number);
 }
 
@@ -87,7 +107,7 @@ static void emit_loads(const struct lcl_writer *w, const bool *live, bool indexe
     for (const unsigned *i = chosen; i < end; i++) {
         emit_lanes(w, type_of(w, &accesses[*i]), *i);
         emit_whole_load(w, *i);
-        EMIT(w, "    m%u = a%u.all;\n", *i, *i);
+        EMIT(w, "    m%u = %s;\n", *i, loaded(w, *i));
     }
     EMIT(w, "    } else {\n");
     for (const unsigned *i = chosen; i < end; i++) emit_lanes(w, type_of(w, &accesses[*i]), *i);
@@ -96,7 +116,7 @@ static void emit_loads(const struct lcl_writer *w, const bool *live, bool indexe
     for (const unsigned *i = chosen; i < end; i++)
         EMIT(w, "    a%u.at[lane] = %s;\n", *i, lcl_element(w, &accesses[*i], "j", false));
     EMIT(w, "    }\n");
-    for (const unsigned *i = chosen; i < end; i++) EMIT(w, "    m%u = a%u.all;\n", *i, *i);
+    for (const unsigned *i = chosen; i < end; i++) EMIT(w, "    m%u = %s;\n", *i, loaded(w, *i));
     EMIT(w, "    }\n");
 }
 
@@ -109,15 +129,22 @@ void lcl_emit_loads(const struct lcl_writer *w, const bool *live) {
 /* Where whole rows are gathered or an array is padded, the lanes' positions are usually a run. */
 static void emit_gather(const struct lcl_writer *w, const struct lcl_step_access *access,
                         unsigned number) {
-    const char *type = lcl_vector(w, w->step->buffers[access->buffer].type);
+    enum lcl_dtype type = w->step->buffers[access->buffer].type;
     if (w->style.width > 1 &&
         (!w->style.gpu || access->pattern == LCL_ROWS || access->pattern == LCL_FLAT))
-        EMIT(w, "if (!ANY%u(from - LANES(%s) != from.s0)) v%u = LOAD(p%u + from.s0); else ",
-             w->style.width, lcl_c_name(lcl_offset_type(w)), number, access->buffer);
-    EMIT(w, "v%u = (%s)(", number, type);
-    for (unsigned lane = 0; lane < w->style.width; lane++)
-        EMIT(w, "%sp%u[from%s]", lane ? ", " : "", access->buffer, lcl_lane(w, lane));
-    EMIT(w, ");");
+        EMIT(w, "if (!ANY%u(from - LANES(%s) != from.s0)) v%u = %s; else ", w->style.width,
+             lcl_c_name(lcl_offset_type(w)), number,
+             turned(w, type, "split",
+                    lcl_format(w->L, "%s(p%u + from.s0)", move(w, type, "LOAD"), access->buffer)));
+    LCL_EACH_PART(part, type) {
+        EMIT(w, "%sv%u%s = (%s)(", part ? ", " : "", number, lcl_part_name(type, part),
+             lcl_vector(w, lcl_real_type(type)));
+        for (unsigned lane = 0; lane < w->style.width; lane++)
+            EMIT(w, "%sp%u[from%s]%s", lane ? ", " : "", access->buffer, lcl_lane(w, lane),
+                 lcl_part_name(type, part));
+        EMIT(w, ")");
+    }
+    EMIT(w, ";");
 }
 
 void lcl_emit_fetch(const struct lcl_writer *w, unsigned number) {
@@ -128,8 +155,8 @@ void lcl_emit_fetch(const struct lcl_writer *w, unsigned number) {
     if (w->step->form.by_rows) {
         emit_lanes(w, type_of(w, access), instruction->item);
         emit_whole_load(w, instruction->item);
-        EMIT(w, "    const %s m%u = a%u.all; ", lcl_vector(w, type_of(w, access)),
-             instruction->item, instruction->item);
+        EMIT(w, "    const %s m%u = %s; ", lcl_vector(w, type_of(w, access)), instruction->item,
+             loaded(w, instruction->item));
     }
     if (lcl_is_direct(access)) {
         EMIT(w, "v%u = m%u;", number, instruction->item);
@@ -150,20 +177,21 @@ void lcl_emit_fetch(const struct lcl_writer *w, unsigned number) {
 
 void lcl_emit_store(const struct lcl_writer *w, unsigned number, const char *value) {
     const struct lcl_step_access *access = &w->step->accesses[number];
-    const char *first = lcl_element(w, access, "i", false),
-               *type = lcl_vector(w, type_of(w, access));
+    enum lcl_dtype own = type_of(w, access);
+    const char *first = lcl_element(w, access, "i", false), *type = stored_vector(w, own);
     bool aligned = access->alignment >= w->style.width;
+    value = turned(w, own, "join", value);
     EMIT(w, "    {\n");
     lcl_emit_coordinates(w, access, "i");
     if (lcl_is_in_runs(access) && w->style.width > 1) {
         EMIT(w, "    if (%s && !at.skip) {\n", whole(w, access));
         if (aligned && w->style.streams && access->pattern == LCL_FLAT)
-            EMIT(w, "    if (%s) STREAM(%s, (global %s *)&%s); else\n", starts_aligned(w), value,
-                 type, first);
+            EMIT(w, "    if (%s) %s(%s, (global %s *)&%s); else\n", starts_aligned(w),
+                 move(w, own, "STREAM"), value, type, first);
         else if (aligned && w->style.gpu)
             EMIT(w, "    if (%s) *(global %s *)&%s = %s; else\n", starts_aligned(w), type, first,
                  value);
-        EMIT(w, "    SAVE(%s, &%s);\n    } else\n", value, first);
+        EMIT(w, "    %s(%s, &%s);\n    } else\n", move(w, own, "SAVE"), value, first);
     }
     EMIT(w, "    {\n");
     emit_lanes(w, type_of(w, access), number);

@@ -46,14 +46,14 @@ static void find_live(const struct lcl_writer *w, struct liveness *all, unsigned
 
 static void emit_instruction(const struct lcl_writer *w, unsigned number) {
     const struct lcl_instruction *instruction = &w->step->instructions[number];
-    const char *type = lcl_vector(w, instruction->type);
     bool scoped = instruction->opcode != LCL_COUNTER && instruction->opcode != LCL_TOTAL;
     EMIT(w, scoped ? "    { " : "    ");
     if (instruction->opcode == LCL_FETCH)
         lcl_emit_fetch(w, number);
     else if (instruction->opcode == LCL_NUMBER)
-        EMIT(w, "v%u = (%s)(%s);", number, type,
-             lcl_number_text(w->L, instruction, instruction->type));
+        EMIT(w, "v%u = %s;", number,
+             lcl_spread(w, instruction->type,
+                        lcl_number_text(w->L, instruction, instruction->type)));
     else if (instruction->opcode == LCL_FOLDED)
         EMIT(w, "v%u = row->r%u;", number, instruction->item);
     else if (instruction->opcode == LCL_COUNTER)
@@ -80,7 +80,8 @@ static void emit_values(const struct lcl_writer *w, const struct liveness *all, 
     for (unsigned i = 0; i < step->count.instructions; i++) {
         const struct lcl_instruction *instruction = &step->instructions[i];
         if (!live[i]) continue;
-        EMIT(w, "    %s v%u = 0", lcl_vector(w, instruction->type), i);
+        EMIT(w, "    %s v%u = %s", lcl_vector(w, instruction->type), i,
+             lcl_spread(w, instruction->type, "0"));
         if (instruction->opcode == LCL_TOTAL)
             EMIT(w, ", t%u[%u]", i, (unsigned)instruction->item << instruction->rank);
         EMIT(w, ";\n");
@@ -108,10 +109,14 @@ static void emit_stores(const struct lcl_writer *w, const bool *live, unsigned p
     if (phase == 0) lcl_emit_prefetches(w, live);
     LCL_EACH_IN(result, w->step, results) {
         const char *value = lcl_format(w->L, "values.r%td", result - w->step->results);
-        if (result->phase == phase && phase == LCL_ROW_PHASE)
-            EMIT(w, "    SAVE_LANES(%s, %s, p%u);\n", lcl_c_name(result->node->view.type), value,
-                 result->buffer);
-        else if (result->phase == phase && result->access != LCL_NONE)
+        if (result->phase != phase) continue;
+        enum lcl_dtype type = w->step->instructions[result->value].type;
+        if (phase == LCL_ROW_PHASE && lcl_is_complex(type))
+            EMIT(w, "    save_lanes_%s(%s, p%u + i, at.skip, at.count);\n", lcl_vector(w, type),
+                 value, result->buffer);
+        else if (phase == LCL_ROW_PHASE)
+            EMIT(w, "    SAVE_LANES(%s, %s, p%u);\n", lcl_c_name(type), value, result->buffer);
+        else if (result->access != LCL_NONE)
             lcl_emit_store(w, result->access, value);
     }
     EMIT(w, "}\n");

@@ -5,6 +5,8 @@ extern const char lcl_reduce_cl[], lcl_fold_cl[], lcl_pass_cl[], lcl_reduce_kern
 
 static const char *fold_code(enum lcl_fold fold, enum lcl_dtype type) {
     if (fold == LCL_SUM) return "((a) + (b))";
+    if (fold == LCL_PRODUCT && lcl_is_complex(type))
+        return "((T)(a.x * b.x - a.y * b.y, a.x * b.y + a.y * b.x))";
     if (fold == LCL_PRODUCT) return "((a) * (b))";
     if (!lcl_is_float(type)) return fold == LCL_LEAST ? "min(a, b)" : "max(a, b)";
     return fold == LCL_LEAST ? "(b != b ? b : b < a ? b : a)" : "(b != b ? b : b > a ? b : a)";

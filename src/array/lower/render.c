@@ -85,6 +85,7 @@ void lcl_render(lua_State *L, struct lcl_text *out, const struct lcl_step *step,
     EMIT(&w, "#define W %u\n#define WIDE %d\n#define GPU %d\n%s", style.width, style.wide,
          style.gpu, lcl_prelude_cl);
     if (!step) return;
+    lcl_emit_complex_support(&w);
     emit_parameters(&w);
     emit_places(&w);
     lcl_emit_phases(&w);

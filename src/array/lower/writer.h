@@ -17,8 +17,24 @@ static inline const char *lcl_vector_name(lua_State *L, enum lcl_dtype type, uns
     return width > 1 ? lcl_format(L, "%s%u", lcl_c_name(type), width) : lcl_c_name(type);
 }
 
+/* The type of a value. For those of complex ones, see pairs.cl. */
 static inline const char *lcl_vector(const struct lcl_writer *w, enum lcl_dtype type) {
-    return lcl_vector_name(w->L, type, w->style.width);
+    return lcl_is_complex(type) ? lcl_format(w->L, "%ss", lcl_dtype_name(type))
+                                : lcl_vector_name(w->L, type, w->style.width);
+}
+
+/* What follows the name of a value, to give a part of it. */
+static inline const char *lcl_part_name(enum lcl_dtype type, unsigned part) {
+    return !lcl_is_complex(type) ? "" : part ? ".y" : ".x";
+}
+
+#define LCL_EACH_PART(part, type) for (unsigned part = 0; (part) <= lcl_is_complex(type); (part)++)
+
+/* A value whose lanes are all one element. */
+static inline const char *lcl_spread(const struct lcl_writer *w, enum lcl_dtype type,
+                                     const char *element) {
+    return lcl_format(w->L, lcl_is_complex(type) ? "spread_%s(%s)" : "(%s)(%s)",
+                      lcl_vector(w, type), element);
 }
 
 static inline const char *lcl_lane(const struct lcl_writer *w, unsigned lane) {
@@ -33,8 +49,11 @@ static inline enum lcl_dtype lcl_offset_type(const struct lcl_writer *w) {
 /* A number among the settings. */
 static inline const char *lcl_number_text(lua_State *L, const struct lcl_instruction *number,
                                           enum lcl_dtype type) {
+    if (type == LCL_COMPLEX128)
+        return lcl_format(L, "as_double2((ulong2)(s.longs[%u], s.longs[%u]))", number->item,
+                          number->item + 1);
     return lcl_format(L, "as_%s((%s)s.%s[%u])", lcl_c_name(type),
-                      lcl_c_name(lcl_unsigned_twin(type)),
+                      lcl_c_name(lcl_find_dtype('u', lcl_dtype_size(type))),
                       lcl_dtype_size(type) == sizeof(cl_long) ? "longs" : "words", number->item);
 }
 
@@ -71,5 +90,8 @@ void lcl_emit_prefetches(const struct lcl_writer *w, const bool *live);
 
 /* In compute.c: statements that set vk. */
 void lcl_emit_computation(const struct lcl_writer *w, unsigned number);
+
+/* There too: what the step's complex values need of pairs.cl and complex.cl. */
+void lcl_emit_complex_support(const struct lcl_writer *w);
 
 #endif

@@ -49,7 +49,8 @@ static struct lcl_event *transfer(lua_State *L, const struct lcl_route *route,
     size_t size = lcl_dtype_size(to->type), bytes = size * lcl_size_of(&step->domains[0].shape);
     size_t start = size * (size_t)step->offsets[step->accesses[result->access].offset_at];
     if (step->kind == LCL_FILL)
-        return lcl_fill(L, route, to->block, start, bytes, &step->instructions[0].node->bits, size);
+        return lcl_fill(L, route, to->block, start, bytes, step->instructions[0].node->element,
+                        size);
     const struct lcl_step_access *from = step->accesses;
     return lcl_copy(L, route, to->block, start, lcl_pin(L, step->buffers[from->buffer].block),
                     size * (size_t)step->offsets[from->offset_at], bytes);

@@ -121,6 +121,7 @@ struct lcl_snippet *lcl_check_snippet(lua_State *L, int index, struct lcl_contex
 
 struct lcl_snippet *lcl_check_combiner(lua_State *L, int index, struct lcl_context *context,
                                        enum lcl_dtype type) {
+    type = lcl_computing_type(type);
     enum lcl_dtype types[] = {type, type};
     return lcl_check_snippet(L, index, context, type, (const char *[]){"a", "b"}, types, types, 2);
 }

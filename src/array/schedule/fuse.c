@@ -91,7 +91,8 @@ static void fuse_reduction(struct lcl_fusion *f, struct lcl_node *node) {
     const struct lcl_result *first = find_result(step, LCL_REDUCED);
     struct lcl_division *d = &step->division;
     if (find_result(step, LCL_WRITTEN) || step->fold_count == LCL_MAX_FOLDS ||
-        (first && (first->node->axis != node->axis || first->node->end_axis != node->end_axis)))
+        (first && (first->node->axis != node->axis || first->node->end_axis != node->end_axis ||
+                   d->of_pairs != lcl_is_complex(node->view.type))))
         lcl_refuse_task(f, LCL_APART);
     unsigned value = lcl_plan(f, input, enter_domain(f, shape));
     if (f->outcome != LCL_FUSED) return;
@@ -109,7 +110,7 @@ static void fuse_reduction(struct lcl_fusion *f, struct lcl_node *node) {
                                 .access = LCL_NONE};
     bool is_whole = d->parts == 1 && (!lcl_tasks_overlap(d) || d->inner <= d->strip * d->width);
     result.index = is_whole ? counting(f, 0, node->axis, node->end_axis) : LCL_NONE;
-    result.identity = lcl_add_number(f, NULL, input->view.type, node->bits);
+    result.identity = lcl_add_number(f, NULL, input->view.type, node->element);
     result.buffer = add_fresh(f, input->view.type, size);
     result.places = finds ? add_fresh(f, LCL_INT64, size) : LCL_NONE;
     result.known_places =

@@ -34,7 +34,8 @@ static bool may_loop(const struct lcl_survey *survey, const struct lcl_node *nod
     enum { LONGEST = 64, FEW = 4, MOST_AXES = 3 };
     const struct lcl_node *input = node->inputs[0];
     if (lcl_node_size(input) < survey->tuning->small || lcl_node_size(node) == 1 || node->resumed ||
-        node->snippet || lcl_finds_place(node->fold) || node->end_axis - node->axis > MOST_AXES)
+        node->snippet || lcl_is_complex(node->view.type) || lcl_finds_place(node->fold) ||
+        node->end_axis - node->axis > MOST_AXES)
         return false;
     struct lcl_division d = lcl_division_of(node, survey->tuning);
     bool broadcasts = input->ancestry.held <= lcl_view_bytes(&input->view) / 2;

@@ -97,20 +97,19 @@ static unsigned recall(struct lcl_fusion *f, const struct lcl_node *node, unsign
 }
 
 unsigned lcl_add_number(struct lcl_fusion *f, struct lcl_node *node, enum lcl_dtype type,
-                        uint64_t bits) {
+                        const uint64_t *element) {
     struct lcl_step *step = f->step;
-    bool is_long = lcl_dtype_size(type) == sizeof(cl_long);
-    unsigned *count = is_long ? &step->count.longs : &step->count.words;
+    size_t longs = lcl_dtype_size(type) / sizeof(cl_long);
+    if (step->count.longs + longs > LCL_COUNT(step->longs)) lcl_refuse_task(f, LCL_TOO_LARGE);
+    unsigned *count = longs ? &step->count.longs : &step->count.words;
     unsigned number =
         add_instruction(f,
                         (struct lcl_instruction){LCL_NUMBER, type, .node = node,
                                                  .item = (uint16_t)*count, .index = LCL_NONE},
                         NULL);
     if (number == LCL_NONE) return LCL_NONE;
-    if (is_long)
-        step->longs[(*count)++] = bits;
-    else
-        step->words[(*count)++] = (uint32_t)bits;
+    for (size_t i = 0; i < longs; i++) step->longs[(*count)++] = element[i];
+    if (!longs) step->words[(*count)++] = (uint32_t)*element;
     return number;
 }
 
@@ -238,7 +237,7 @@ static unsigned plan_loop(struct lcl_fusion *f, struct lcl_node *node, unsigned 
     follow(f, index, &(struct lcl_shape){2, {d.outer, d.inner}},
            &(struct lcl_layout){0, {(ptrdiff_t)(d.length * d.inner), 1}}, &result);
     f->step->wide |= lcl_size_of(shape) >= LCL_WIDE_FROM;
-    inputs[1] = lcl_add_number(f, NULL, node->view.type, node->bits);
+    inputs[1] = lcl_add_number(f, NULL, node->view.type, node->element);
     for (unsigned axis = node->axis; axis < node->end_axis; axis++) {
         size_t length = shape->length[axis];
         if (result.term_count == LCL_MAX_TERMS) return lcl_refuse_task(f, LCL_TOO_LARGE);
@@ -291,7 +290,7 @@ unsigned lcl_plan_inline(struct lcl_fusion *f, struct lcl_node *node, unsigned i
     case LCL_GATHER: return plan_gather(f, node, index);
     case LCL_CONSTANT: {
         unsigned known = recall(f, node, LCL_NONE);
-        return known != LCL_NONE ? known : lcl_add_number(f, node, node->view.type, node->bits);
+        return known != LCL_NONE ? known : lcl_add_number(f, node, node->view.type, node->element);
     }
     default: return (node->looped ? plan_loop : plan_kept)(f, node, index);
     }

@@ -26,6 +26,6 @@ unsigned lcl_add_buffer(struct lcl_fusion *f, struct lcl_buffer buffer);
 unsigned lcl_add_access(struct lcl_fusion *f, unsigned buffer, unsigned index,
                         const struct lcl_view *view);
 unsigned lcl_add_number(struct lcl_fusion *f, struct lcl_node *node, enum lcl_dtype type,
-                        uint64_t bits);
+                        const uint64_t *element);
 
 #endif

@@ -147,8 +147,8 @@ unsigned lcl_step_width(const struct lcl_step *step, const struct lcl_tuning *tu
         if ((domain->rank > 1 || step->form.by_rows) && domain->row % width) return 1;
     LCL_EACH_IN(access, step, accesses) {
         if (access->buffer == LCL_NONE) continue;
-        if (!access->direct || access->pattern == LCL_STRIDED ||
-            (lcl_is_in_runs(access) && access->alignment < width))
+        if (!access->direct || lcl_is_complex(step->buffers[access->buffer].type) ||
+            access->pattern == LCL_STRIDED || (lcl_is_in_runs(access) && access->alignment < width))
             return 1;
     }
     return width;

@@ -59,7 +59,9 @@ static void divide_for_cpu(struct lcl_division *d) {
 }
 
 void lcl_divide(struct lcl_division *d, const struct lcl_tuning *tuning, bool wide_vectors) {
-    d->width = choose_width(d, tuning, tuning->gpu && !wide_vectors ? GPU_WIDTH : WIDEST);
+    d->width = d->of_pairs
+                   ? 1
+                   : choose_width(d, tuning, tuning->gpu && !wide_vectors ? GPU_WIDTH : WIDEST);
     d->strip = tuning->group > 1 || d->inner == 1 ? 1 : CPU_STRIP;
     if (tuning->group > 1)
         divide_for_gpu(d, tuning);
@@ -73,6 +75,7 @@ struct lcl_division lcl_division_of(const struct lcl_node *reduction,
     struct lcl_division d = {lcl_size_between(shape, 0, reduction->axis),
                              lcl_size_between(shape, reduction->axis, reduction->end_axis),
                              .inner = lcl_size_between(shape, reduction->end_axis, shape->rank)};
+    d.of_pairs = lcl_is_complex(reduction->view.type);
     lcl_divide(&d, tuning, false);
     return d;
 }

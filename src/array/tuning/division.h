@@ -10,13 +10,14 @@ enum { LCL_RUN = 16 };
 
 struct lcl_division {
     size_t outer, length, inner; /* the sizes before, of and after the reduced axes */
+    bool of_pairs;               /* complex numbers, which a fold takes one at a time */
     unsigned width;
     size_t strip;       /* vectors along `inner` in a task */
     size_t span, parts; /* the length is cut into so many parts of so many elements */
     size_t tasks, each; /* in all, and for one work-group */
 };
 
-/* Fills in all that follows `inner`. Only a fold whose order does not matter may ask for
+/* Fills in all that follows `of_pairs`. Only a fold whose order does not matter may ask for
  * `wide_vectors`. */
 void lcl_divide(struct lcl_division *division, const struct lcl_tuning *tuning, bool wide_vectors);
 
