@@ -2,6 +2,7 @@
 
 #include "array/api/base.h"
 #include "array/kernels/algorithms.h"
+#include "array/kernels/selector.h"
 #include "array/run/preserve.h"
 #include "base/call.h"
 #include "base/metatable.h"
@@ -14,7 +15,9 @@ static void destroy_arrays(void *self) {
 
 static void open_deferral(lua_State *L) {
     static const struct lcl_class arrays_class = {sizeof(struct lcl_arrays), destroy_arrays, NULL};
-    struct lcl_deferral *deferral = lcl_new(L, &arrays_class, 0);
+    struct lcl_arrays *arrays = lcl_new(L, &arrays_class, 0);
+    struct lcl_deferral *deferral = &arrays->deferral;
+    arrays->selector = &lcl_selector;
     deferral->queue_writes = lcl_queue_waiting;
     deferral->let_go = lcl_let_go;
     deferral->preserve = lcl_preserve_bytes;

@@ -82,7 +82,7 @@ _Noreturn static void no_such_member(lua_State *L, const struct lcl_class *class
 static int index_slowly(lua_State *L) {
     const struct lcl_class *class = lua_touserdata(L, lua_upvalueindex(2));
     lua_settop(L, 2);
-    if (lua_type(L, 2) == LUA_TNUMBER && class->binding->index) {
+    if (lua_type(L, 2) != LUA_TSTRING && class->binding->index) {
         class->binding->index(L, lcl_self(L, class));
         return 1;
     }
@@ -107,6 +107,10 @@ static int index_quickly(lua_State *L) {
         lua_pushvalue(L, 2);
         if (lua_rawget(L, lua_upvalueindex(MEMBERS)) == LUA_TFUNCTION) return 1;
         lua_pop(L, 1);
+        struct lcl_object *object = lua_istable(L, 2) ? lcl_quick_self(L, NULL) : NULL;
+        if (object && object->class->binding->quick_select &&
+            object->class->binding->quick_select(L, object))
+            return 1;
     }
     return lcl_guard(L);
 }

@@ -33,12 +33,13 @@ struct lcl_binding {
     void *(*handle)(lua_State *L, void *self, bool expose);
     /* A pinned object that retains another library's handle. */
     void *(*adopt)(lua_State *L, void *handle);
-    /* Pushes self[number], the number being at index 2. */
+    /* Pushes self[key], for a key at index 2 that is not a string. */
     void (*index)(lua_State *L, void *self);
-    /* Fast paths (see call.h) for self[i] and self[i] = value, which is at index 3. They return
-     * false to take the ordinary path. */
+    /* Fast paths (see call.h) for self[i], for self[i] = value, which is at index 3, and for
+     * self[table]. They return false to take the ordinary path. */
     bool (*quick_get)(lua_State *L, void *self, lua_Integer position);
     bool (*quick_set)(lua_State *L, void *self, lua_Integer position);
+    bool (*quick_select)(lua_State *L, void *self);
     /* Set if a kernel can take the object for a pointer. */
     const struct lcl_operand_hooks *operand;
 };

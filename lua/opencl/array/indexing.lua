@@ -1,3 +1,6 @@
-local methods, makers = {}, {}
+local P = require "opencl.array.primitives"
 
-return {methods = methods, makers = makers}
+-- Subscripts, and the functions that take indices, are all C.
+P.api.newaxis = "newaxis"
+
+return {methods = {}, makers = {}}

@@ -1,6 +1,16 @@
 ---@meta _
 -- # Indexing
 
+---`x[{a, b}]`, `x[mask]` and `x[indices]` can be read and assigned. See [Indexing](indexing.md).
+---@class opencl.Array: opencl.Methods
+---@field ndim integer The number of axes
+---@field T opencl.Array A view with the axes reversed
+---@field mT opencl.Array A view with the last two axes swapped
+---@field [table|opencl.Array] any
+
+---@class opencl.array: opencl.Methods
+---@field newaxis string In a subscript or a slice, adds an axis of length 1
+
 ---Indices are an array or table of integers, from 1 or negative from the end. A bad one is an
 ---error, so the calls that take them wait for the device, unless their bounds are known. The axis is
 ---the first by default.

@@ -1,5 +1,6 @@
 #include "array/api/base.h"
 
+#include "array/api/subscript.h"
 #include "array/run/preserve.h"
 #include "array/schedule/growth.h"
 #include "base/arguments.h"
@@ -100,8 +101,12 @@ int lcl_push_wrapped(lua_State *L, struct lcl_span *memory, const struct lcl_vie
     return lcl_push(L, array);
 }
 
+struct lcl_array *lcl_new_alias(lua_State *L, struct lcl_array *of, const struct lcl_view *view) {
+    return share_base(new_array(L, of->context, view), of);
+}
+
 int lcl_push_view(lua_State *L, struct lcl_array *of, const struct lcl_view *view) {
-    return lcl_push(L, share_base(new_array(L, of->context, view), of));
+    return lcl_push(L, lcl_new_alias(L, of, view));
 }
 
 static bool is_released(const struct lcl_array *array) {
@@ -109,7 +114,7 @@ static bool is_released(const struct lcl_array *array) {
 }
 
 bool lcl_push_view_quickly(lua_State *L, struct lcl_state *state, lcl_arrangement *arrange,
-                           const void *data) {
+                           void *data) {
     const struct lcl_wrapper *self = lua_touserdata(L, 1);
     struct lcl_wrapper *blank = lcl_push_blank(L, state, &lcl_array_class);
     const struct lcl_array *of = (struct lcl_array *)self->object;
@@ -127,14 +132,10 @@ static void check(lua_State *L, void *self, const char *what) {
     if (is_released(self)) lcl_error(L, "%s: the buffer of this array was released", what);
 }
 
-void lcl_check_index_count(lua_State *L, const struct lcl_shape *shape, int count) {
-    if (count > (int)shape->rank)
-        lcl_error(L, "got %d indices for shape %s, which has %u axes", count,
-                  lcl_show_shape(L, shape), shape->rank);
-}
-
 void lcl_check_positions(lua_State *L, struct lcl_view *view, int count) {
-    lcl_check_index_count(L, &view->shape, count);
+    if (count > (int)view->shape.rank)
+        lcl_error(L, "got %d indices for shape %s, which has %u axes", count,
+                  lcl_show_shape(L, &view->shape), view->shape.rank);
     for (int i = 0; i < count; i++)
         lcl_view_pick(view, 0, lcl_check_position(L, 2 + i, "index", view->shape.length[0]));
 }
@@ -159,32 +160,18 @@ struct lcl_node *lcl_check_value(lua_State *L, int index, const char *what,
     return lcl_check_constant(L, index, type, &(struct lcl_path){.name = what});
 }
 
-static size_t first_length(lua_State *L, const struct lcl_array *array) {
+size_t lcl_first_length(lua_State *L, const struct lcl_array *array) {
     if (array->view.shape.rank == 0)
         lcl_error(L, "an array of shape {} has no axis; use :get() for its value");
     return array->view.shape.length[0];
 }
 
 static int length(lua_State *L) {
-    lua_pushinteger(L, (lua_Integer)first_length(L, lcl_self(L, &lcl_array_class)));
+    lua_pushinteger(L, (lua_Integer)lcl_first_length(L, lcl_self(L, &lcl_array_class)));
     return 1;
 }
 
-static void get_item(lua_State *L, void *self) {
-    struct lcl_array *array = self;
-    if (lua_tonumber(L, 2) == (lua_Number)first_length(L, array) + 1) {
-        lua_pushnil(L);
-        return;
-    }
-    struct lcl_view view = array->view;
-    lcl_check_positions(L, &view, 1);
-    if (view.shape.rank)
-        lcl_push_view(L, array, &view);
-    else
-        lcl_push_element_of(L, array, &view);
-}
-
-static bool pick_row(struct lcl_view *view, const void *offset) {
+static bool pick_row(struct lcl_view *view, void *offset) {
     lcl_view_pick(view, 0, *(const size_t *)offset);
     return true;
 }
@@ -230,6 +217,29 @@ static void push_shape(lua_State *L, void *self) {
     lcl_push_sizes(L, array->view.shape.length, array->view.shape.rank);
 }
 
+static void push_rank(lua_State *L, void *self) {
+    lua_pushinteger(L, ((struct lcl_array *)self)->view.shape.rank);
+}
+
+/* Reverses the axes from `first` on. */
+static void push_reversed(lua_State *L, struct lcl_array *array, unsigned first) {
+    unsigned rank = array->view.shape.rank, order[LCL_MAX_RANK];
+    for (unsigned i = 0; i < rank; i++) order[i] = i < first ? i : rank - 1 - (i - first);
+    struct lcl_view turned = lcl_permuted_view(&array->view, order);
+    lcl_push_view(L, array, &turned);
+}
+
+static void push_transpose(lua_State *L, void *self) {
+    push_reversed(L, self, 0);
+}
+
+static void push_matrix_transpose(lua_State *L, void *self) {
+    const struct lcl_shape *shape = &((struct lcl_array *)self)->view.shape;
+    if (shape->rank < 2)
+        lcl_error(L, "mT: shape %s lacks the two axes of a matrix", lcl_show_shape(L, shape));
+    push_reversed(L, self, shape->rank - 2);
+}
+
 static void push_type(lua_State *L, void *self) {
     lua_pushstring(L, lcl_dtype_name(((struct lcl_array *)self)->view.type));
 }
@@ -268,11 +278,14 @@ static const struct lcl_function metamethods[] = {{"__len", length, 2},
 
 static const struct lcl_field fields[] = {
     {"shape", .push = push_shape},
+    {"ndim", .push = push_rank},
     {"type", .push = push_type},
     {"size", .push = push_size},
     {"byte_size", .push = push_byte_size},
     {"context", .push = push_context},
     {"buffer", .push = push_buffer, .unlisted = true},
+    {"T", .push = push_transpose, .unlisted = true},
+    {"mT", .push = push_matrix_transpose, .unlisted = true},
     {0},
 };
 
@@ -287,7 +300,9 @@ static const struct lcl_binding binding = {
     .transient = true,
     .describe = lcl_array_describe,
     .check = check,
-    .index = get_item,
+    .advise = lcl_array_advise,
+    .index = lcl_array_index,
+    .quick_select = lcl_array_index_quickly,
     .quick_get = get_item_quickly,
     .operand = &operand_hooks,
 };

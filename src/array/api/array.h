@@ -38,8 +38,8 @@ static inline struct lcl_array *lcl_check_array(lua_State *L, int index, const c
 struct lcl_node *lcl_check_value(lua_State *L, int index, const char *what,
                                  struct lcl_context *context, enum lcl_dtype type);
 
-/* Raises if there are more than the shape has axes. */
-void lcl_check_index_count(lua_State *L, const struct lcl_shape *shape, int count);
+/* The length of its first axis, which it must have. */
+size_t lcl_first_length(lua_State *L, const struct lcl_array *array);
 
 /* Fixes the first axes of `view` at the `count` positions that stand from index 2 on. */
 void lcl_check_positions(lua_State *L, struct lcl_view *view, int count);
@@ -54,14 +54,15 @@ int lcl_push_bounded(lua_State *L, const struct lcl_view *view, struct lcl_bound
 /* Pushes an array of a buffer's memory. */
 int lcl_push_wrapped(lua_State *L, struct lcl_span *memory, const struct lcl_view *view);
 
-/* Pushes another arrangement of the elements of `array`'s base. */
+/* Another arrangement of the elements of `array`'s base: pinned, or pushed. */
+struct lcl_array *lcl_new_alias(lua_State *L, struct lcl_array *array, const struct lcl_view *view);
 int lcl_push_view(lua_State *L, struct lcl_array *array, const struct lcl_view *view);
 
 /* The same for fast paths. The array is at index 1, and `arrange` changes a copy of its view, or
  * returns false. */
-typedef bool lcl_arrangement(struct lcl_view *view, const void *data);
+typedef bool lcl_arrangement(struct lcl_view *view, void *data);
 bool lcl_push_view_quickly(lua_State *L, struct lcl_state *state, lcl_arrangement *arrange,
-                           const void *data);
+                           void *data);
 struct lcl_array *lcl_try_deferred(struct lcl_context *context, struct lcl_node *node);
 
 /* In make.c: a nested table, string or host array at `index`, queued to a new block. */
@@ -71,8 +72,8 @@ struct lcl_view lcl_upload_data(lua_State *L, int index, struct lcl_queue *queue
 /* In make.c: the context for a new array, by the options at `index`. */
 struct lcl_context *lcl_maker_context(lua_State *L, int index);
 
-/* In assign.c: array[position] = value. */
-int lcl_array_newindex(lua_State *L);
+/* In assign.c. `part` is all or some of `array`, whose type `node` has. */
+void lcl_assign(lua_State *L, struct lcl_array *array, struct lcl_view part, struct lcl_node *node);
 
 /* In read.c. `element` is one of the array's, with no axes. */
 void lcl_push_element_of(lua_State *L, struct lcl_array *array, const struct lcl_view *element);

@@ -4,7 +4,6 @@
 #include "array/schedule/growth.h"
 #include "base/arguments.h"
 #include "base/call.h"
-#include "base/metatable.h"
 #include "runtime/scope.h"
 
 /* An assignment waits, to share a kernel with those that follow. A second one to the same base
@@ -50,11 +49,10 @@ static bool may_go_on(lua_State *L, const struct lcl_array *base, const struct l
     return arrays->rounds < MOST_ROUNDS && lcl_is_short_formula(node);
 }
 
-/* `part` is all or some of `array`. */
-static int write_value(lua_State *L, struct lcl_array *array, struct lcl_view part, int index) {
+void lcl_assign(lua_State *L, struct lcl_array *array, struct lcl_view part,
+                struct lcl_node *node) {
     struct lcl_array *base = array->base;
     struct lcl_queue *queue = lcl_queue_for(L, array->context);
-    struct lcl_node *node = lcl_check_value(L, index, "value", array->context, array->view.type);
     bool computes = node->input_count > 0;
     node = lcl_expand(L, node, &part.shape);
     bool goes_on = is_whole_base(base, &part) && may_go_on(L, base, queue, node);
@@ -66,7 +64,7 @@ static int write_value(lua_State *L, struct lcl_array *array, struct lcl_view pa
         LCL_SET(base->write, NULL);
         LCL_SET(base->memory, NULL);
         start_waiting(L, base, queue);
-        return 0;
+        return;
     }
     part.block = lcl_array_view(L, array, queue).block;
     lcl_arrays(base)->clock += lcl_view_bytes(&part);
@@ -75,25 +73,18 @@ static int write_value(lua_State *L, struct lcl_array *array, struct lcl_view pa
         lcl_queue_waiting(L);
         part.block = lcl_array_view(L, array, queue).block;
         lcl_store(L, &(struct lcl_route){.queue = queue}, base->memory, &part, node);
-        return 0;
+        return;
     }
     base->write = lcl_ref(lcl_write_new(L, base->memory, &part, node));
     start_waiting(L, base, queue);
-    return 0;
 }
 
 static int assign(lua_State *L) {
     struct lcl_array *array = lcl_self(L, &lcl_array_class);
-    write_value(L, array, array->view, 2);
+    lcl_assign(L, array, array->view,
+               lcl_check_value(L, 2, "value", array->context, array->view.type));
     lua_settop(L, 1);
     return 1;
-}
-
-/* The value follows the positions, which start at index 2. */
-static int write_at(lua_State *L, struct lcl_array *array, int positions) {
-    struct lcl_view part = array->view;
-    lcl_check_positions(L, &part, positions);
-    return write_value(L, array, part, 2 + positions);
 }
 
 static int set(lua_State *L) {
@@ -102,13 +93,11 @@ static int set(lua_State *L) {
     if (lcl_count_arguments(L, 2 + (int)shape->rank) - 2 != (int)shape->rank)
         lcl_error(L, "shape %s takes %u indices and a value, and got %d arguments",
                   lcl_show_shape(L, shape), shape->rank, lua_gettop(L) - 1);
-    return write_at(L, array, (int)shape->rank);
-}
-
-int lcl_array_newindex(lua_State *L) {
-    struct lcl_array *array = lcl_self(L, &lcl_array_class);
-    if (lua_type(L, 2) != LUA_TNUMBER) return lcl_refuse_assignment(L);
-    return write_at(L, array, 1);
+    struct lcl_view element = array->view;
+    lcl_check_positions(L, &element, (int)shape->rank);
+    lcl_assign(L, array, element,
+               lcl_check_value(L, 2 + (int)shape->rank, "value", array->context, element.type));
+    return 0;
 }
 
 /* Arrays that share a value get a copy each, in a second round. */

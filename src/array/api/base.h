@@ -7,6 +7,7 @@
 /* What a lua_State knows of all its arrays. */
 struct lcl_arrays {
     struct lcl_deferral deferral;
+    const struct lcl_selector *selector;
     struct lcl_list waiting; /* the bases that have been assigned to, for `queue` */
     struct lcl_queue *queue;
     unsigned rounds; /* of a loop, that those assignments hold */

@@ -3,9 +3,8 @@
 
 #include "base/arguments.h"
 
-/* The array's shape, with `middle` in place of the selected axes. */
-static struct lcl_shape splice(lua_State *L, const struct lcl_selection *selection,
-                               const struct lcl_shape *middle) {
+struct lcl_shape lcl_selected_shape(lua_State *L, const struct lcl_selection *selection,
+                                    const struct lcl_shape *middle) {
     const struct lcl_shape *own = &selection->array->view.shape;
     if (own->rank - (selection->end_axis - selection->axis) + middle->rank > LCL_MAX_RANK)
         lcl_error(L, "indices of shape %s into shape %s give more axes than the limit of %d",
@@ -21,7 +20,7 @@ static struct lcl_shape splice(lua_State *L, const struct lcl_selection *selecti
 struct lcl_selection lcl_select(lua_State *L, struct lcl_array *array, unsigned axis,
                                 unsigned end_axis, struct lcl_node *indices) {
     struct lcl_selection selection = {array, axis, end_axis, .indices = indices};
-    selection.shape = splice(L, &selection, &indices->view.shape);
+    selection.shape = lcl_selected_shape(L, &selection, &indices->view.shape);
     lcl_check_shape_size(L, &selection.shape);
     return selection;
 }
@@ -76,7 +75,7 @@ struct lcl_node *lcl_checked_positions(lua_State *L, const struct lcl_array *arr
 
 static struct lcl_node *gather(lua_State *L, const struct lcl_selection *selection) {
     size_t rows = lcl_rows_of(selection);
-    struct lcl_shape line = lcl_line(rows), merged = splice(L, selection, &line);
+    struct lcl_shape line = lcl_line(rows), merged = lcl_selected_shape(L, selection, &line);
     return lcl_gather(L, lcl_reshape(L, lcl_array_node(L, selection->array), &merged),
                       selection->axis,
                       positions_of(L, selection->indices, rows, lcl_position_type(rows)));

@@ -22,6 +22,10 @@ static inline enum lcl_dtype lcl_position_type(size_t rows) {
     return rows < LCL_WIDE_FROM ? LCL_INT32 : LCL_INT64;
 }
 
+/* The array's shape, with `middle` in place of the selected axes. */
+struct lcl_shape lcl_selected_shape(lua_State *L, const struct lcl_selection *selection,
+                                    const struct lcl_shape *middle);
+
 struct lcl_selection lcl_select(lua_State *L, struct lcl_array *array, unsigned axis,
                                 unsigned end_axis, struct lcl_node *indices);
 

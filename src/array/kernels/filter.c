@@ -65,8 +65,8 @@ static struct lcl_node *counting(lua_State *L, struct lcl_context *context,
                      lcl_constant(L, type, 1), NULL);
 }
 
-struct lcl_node *lcl_true_positions(lua_State *L, struct lcl_queue *queue, struct lcl_node *mask,
-                                    enum lcl_dtype type) {
+struct lcl_node *lcl_true_positions(lua_State *L, struct lcl_queue *queue, struct lcl_node *mask) {
+    enum lcl_dtype type = lcl_position_type(lcl_node_size(mask));
     struct lcl_view kept =
         keep(L, queue, counting(L, queue->context, &mask->view.shape, type), mask);
     struct lcl_node *positions = lcl_load(L, &kept);
@@ -87,8 +87,7 @@ void lcl_check_mask_fits(lua_State *L, const struct lcl_node *mask, const struct
 
 struct lcl_selection lcl_select_masked(lua_State *L, struct lcl_array *array, unsigned axis,
                                        struct lcl_node *mask) {
-    struct lcl_node *positions = lcl_true_positions(L, lcl_array_queue(L, array), mask,
-                                                    lcl_position_type(lcl_node_size(mask)));
+    struct lcl_node *positions = lcl_true_positions(L, lcl_array_queue(L, array), mask);
     struct lcl_selection selection =
         lcl_select(L, array, axis, axis + mask->view.shape.rank, positions);
     selection.distinct = true;

@@ -9,8 +9,7 @@ void lcl_check_mask_fits(lua_State *L, const struct lcl_node *mask, const struct
                          unsigned axis);
 
 /* These wait. A line of the positions, from 1 in row-major order, at which the mask is true. */
-struct lcl_node *lcl_true_positions(lua_State *L, struct lcl_queue *queue, struct lcl_node *mask,
-                                    enum lcl_dtype type);
+struct lcl_node *lcl_true_positions(lua_State *L, struct lcl_queue *queue, struct lcl_node *mask);
 
 /* The mask covers the array's axes from `axis` on. */
 struct lcl_selection lcl_select_masked(lua_State *L, struct lcl_array *array, unsigned axis,

@@ -76,7 +76,7 @@ static void check_keys(struct scatter *scatter) {
 static void build(struct scatter *scatter, const char *variant, enum lcl_dtype type) {
     struct lcl_launcher *launcher = scatter->launcher;
     lcl_define(launcher, "COUNTING", scatter->bins != NULL);
-    lcl_define(launcher, "FLOATING", lcl_is_float(type));
+    lcl_define(launcher, "FLOATING", scatter->update == ADD && lcl_is_float(type));
     lcl_define(launcher, "CARRYING", carries_in(scatter, type));
     lcl_define(launcher, "STORING", scatter->update == STORE);
     lcl_define(launcher, "NEUTRAL_HIGH", (int64_t)(neutral(scatter, type) >> 32));
@@ -389,6 +389,23 @@ void lcl_count_in_bins(lua_State *L, struct lcl_queue *queue, struct lcl_node *v
                               .inner = 1});
 }
 
+/* The real or the imaginary parts of complex elements. */
+static struct lcl_view part_of(struct lcl_view view, bool imaginary) {
+    view.type = lcl_real_type(view.type);
+    view.layout.offset = 2 * view.layout.offset + imaginary;
+    for (unsigned i = 0; i < view.shape.rank; i++) view.layout.stride[i] *= 2;
+    return view;
+}
+
+/* Kernels cannot compute with halves, so those are updated in a copy, as floats. */
+static void send_widened(lua_State *L, struct lcl_queue *queue, struct lcl_array *array,
+                         struct scatter scatter) {
+    scatter.target = lcl_compute(L, queue, lcl_convert(L, lcl_array_node(L, array), LCL_FLOAT32));
+    scatter.values = lcl_convert(L, scatter.values, LCL_FLOAT32);
+    send(L, queue, scatter);
+    lcl_assign(L, array, array->view, lcl_convert(L, lcl_load(L, &scatter.target), LCL_FLOAT16));
+}
+
 static void change(lua_State *L, const struct lcl_selection *selection, struct lcl_node *values,
                    enum update update) {
     struct lcl_array *array = selection->array;
@@ -396,7 +413,6 @@ static void change(lua_State *L, const struct lcl_selection *selection, struct l
     struct scatter scatter = {.update = update,
                               .any_order = update == STORE &&
                                            (selection->distinct || lcl_node_size(values) == 1),
-                              .array = array,
                               .keys = selection->indices,
                               .values = lcl_expand(L, values, &selection->shape),
                               .outer = lcl_size_between(shape, 0, selection->axis),
@@ -408,10 +424,24 @@ static void change(lua_State *L, const struct lcl_selection *selection, struct l
         lcl_check_in_range(L, queue, scatter.keys, scatter.rows);
         return;
     }
+    if (own.type == LCL_FLOAT16 && update != STORE) {
+        send_widened(L, queue, array, scatter);
+        return;
+    }
     /* This comes first, so that inputs which read the target go on to read a copy. */
     lcl_expect_write(L, own.block, lcl_view_bytes(&own));
     lcl_preserve_view(L, queue, &own, false);
-    send(L, queue, scatter);
+    scatter.array = array;
+    if (!lcl_is_complex(own.type) || update == STORE) {
+        send(L, queue, scatter);
+        return;
+    }
+    values = scatter.values;
+    for (int imaginary = 0; imaginary < 2; imaginary++) {
+        scatter.target = part_of(own, imaginary);
+        scatter.values = lcl_part(L, values, imaginary);
+        send(L, queue, scatter);
+    }
 }
 
 void lcl_put(lua_State *L, const struct lcl_selection *selection, struct lcl_node *values) {
@@ -421,8 +451,7 @@ void lcl_put(lua_State *L, const struct lcl_selection *selection, struct lcl_nod
 static int change_self(lua_State *L, enum update update) {
     struct lcl_selection selection = lcl_check_selection(L, 4);
     const struct lcl_array *array = selection.array;
-    if (update > ADD && lcl_is_complex(array->view.type))
-        lcl_error(L, "complex numbers have no order; use :real(), :imag() or :abs()");
+    if (update > ADD && lcl_is_complex(array->view.type)) lcl_refuse_order(L, array->view.type);
     change(L, &selection, lcl_check_value(L, 3, "values", array->context, array->view.type),
            update);
     lua_settop(L, 1);

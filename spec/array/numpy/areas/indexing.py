@@ -90,5 +90,68 @@ def scatters(name, largest):
     return program
 
 
-CASES = [(functions, name) for name in TYPES]
+def any_range(rng, length):
+    step = int(rng.choice([1, 1, 2, -1, -3]))
+    if length == 0 or rng.random() < 0.4:
+        return ("true", slice(None)) if step == 1 else (f"{{nil, nil, {step}}}", slice(None, None, step))
+    first, last = sorted(rng.integers(0, length, 2).tolist(), reverse=step < 0)
+    end = last + (1 if step > 0 else -1)
+    return f"{{{first + 1}, {last - length}, {step}}}", slice(first, end if end >= 0 else None, step)
+
+
+def any_subscript(program, rng, shape):
+    """Items of every kind, as Lua and NumPy have them. Their arrays may fail to broadcast."""
+    items, axis, may_skip = [], 0, True
+    while axis < len(shape) and rng.random() < 0.9:
+        kind, length = rng.choice(["range", "position", "integers", "mask", "new", "..."]), shape[axis]
+        span = int(rng.integers(0, len(shape) - axis + 1)) if kind in ("mask", "...") else 1
+        if kind == "new":
+            item, span = ("array.newaxis", None), 0
+        elif kind == "..." and may_skip:
+            item, may_skip = ('"..."', ...), False
+        elif kind == "mask":
+            mask = program.new(np.array(rng.random(shape[axis : axis + span]) < 0.6))
+            item = mask.code, mask.value
+        elif kind == "position" and length:
+            at = int(rng.integers(-length, length))
+            item = str(at + (at >= 0)), at
+        elif kind == "integers" and length:
+            item = indices(program, rng, length, [(), (1,), (2,), (3, 1), (3, 2)][rng.integers(5)])
+        else:
+            item, span = any_range(rng, length), 1
+        items.append(item)
+        axis += span
+    if not may_skip:
+        items += [("true", slice(None))] * (len(shape) - axis)
+    key = tuple(item for _, item in items)
+    alone = len(key) == 1 and isinstance(key[0], np.ndarray) and rng.random() < 0.7
+    return items[0][0] if alone else "{" + ", ".join(code for code, _ in items) + "}", key
+
+
+def subscripts(name, seed):
+    program, rng = Program(), np.random.default_rng([seed, *name.encode()])
+    for _ in range(12):
+        shape = tuple(rng.choice([0, 1, 2, 2, 3, 3, 4, 5, 5, 17], rng.integers(0, 5)).tolist())
+        x = program.new(values(rng, name, shape[::-1]))
+        view = x.value.T
+        code, key = any_subscript(program, rng, shape)
+        code = f"{x.code}.T[{code}]"
+        try:
+            picked = np.array(view[key])
+        except IndexError:
+            program.expect_error(code)
+            continue
+        if picked.ndim > 8:
+            continue
+        program.expect(code, picked)
+        lengths = [n if rng.random() < 0.8 else 1 for n in picked.shape[rng.choice([0, 0, 1, 9]) :]]
+        source = program.new(values(rng, name, lengths))
+        program.do(f"{code} = {source.code}")
+        view[key] = source.value
+        program.expect(x.code, x.value)
+    return program
+
+
+CASES = [(subscripts, name, seed) for name in TYPES for seed in range(3)]
+CASES += [(functions, name) for name in TYPES]
 CASES += [(scatters, name, largest) for name in TYPES for largest in (1200, 120000)]
