@@ -1,3 +1,157 @@
-local methods, makers = {}, {}
+-- Quantiles, covariance, interpolation and histograms.
+local P = require "opencl.array.primitives"
 
-return {methods = methods, makers = makers}
+local array = P.api
+local where, floating = array.where, P.floating
+local methods = {}
+
+---@param x opencl.Array
+---@param what string
+---@param shape integer[]
+local function check_shape(x, what, shape)
+  local own, wanted = P.show_shape(x.shape), P.show_shape(shape)
+  if own ~= wanted then P.fail("%s: expected shape %s, got %s", what, wanted, own) end
+end
+
+---@param x opencl.Array
+---@param q any
+---@return opencl.Array
+local function check_fractions(x, q)
+  if P.is_array(q) then
+    if not (q:ge(0) & q:le(1)):all() then P.fail "q: every one must be from 0 to 1" end
+  else
+    for _, value in ipairs(type(q) == "table" and P.list(q, "q") or {q}) do
+      if not (P.number(value, "q") >= 0 and value <= 1) then P.expected(value, "q", "0 to 1") end
+    end
+  end
+  return P.operand(x, q, "q", select(3, floating(x)))
+end
+
+---A matrix with a row for each result, and `shape` with the results' axes added.
+---@param x opencl.Array
+---@param options table
+---@param shape integer[]
+---@return opencl.Array rows, integer[] shape
+local function rows_of(x, options, shape)
+  local axes, reduced, order, count, length = P.axes(x, options.axis), {}, {}, 1, 1
+  local keep, lengths = P.flag(options, "keep"), x.shape
+  for _, axis in ipairs(axes) do reduced[axis], length = true, length * lengths[axis] end
+  for axis, own in ipairs(lengths) do
+    if not reduced[axis] then order[#order + 1], count = axis, count * own end
+    if keep or not reduced[axis] then shape[#shape + 1] = reduced[axis] and 1 or own end
+  end
+  for _, axis in ipairs(axes) do order[#order + 1] = axis end
+  return x:transpose(order):reshape{count, length}, shape
+end
+
+---The point a share `t` of the way from `a` to `b`. Going from the nearer end keeps it between
+---them; the weighted sum is for the middle, and for ends whose distance is not finite.
+---@param a opencl.Array
+---@param b opencl.Array
+---@param t opencl.Array
+---@return opencl.Array
+local function between(a, b, t)
+  local distance, rest = b - a, 1 - t
+  local near = where(t:lt(0.5), a + distance * t, b - distance * rest)
+  local weighted = where(t:eq(0), a, a * rest + b * t)
+  return where(distance:isfinite():band(t:ne(0.5)), near, weighted)
+end
+
+---For each of the fractions `q`, a row of the quantiles of `sorted`'s rows.
+---@param sorted opencl.Array
+---@param q opencl.Array
+---@param skip_nan boolean
+---@return opencl.Array
+local function quantiles_of(sorted, q, skip_nan)
+  local count, length = table.unpack(sorted.shape)
+  local _, computed = floating(sorted)
+  local last = skip_nan and (sorted:eq(sorted):sum(2) - 1):maximum(0) or length - 1
+  local place = q:reshape{q.size, 1} * last
+  local below = place:astype "long":minimum(last)
+  local starts = array.range("long", 1, count * length, length, {context = sorted.context})
+  local function at(offsets)
+    return P.pick(sorted:reshape(count * length), starts + offsets):astype(computed)
+  end
+  local result = between(at(below), at((below + 1):minimum(last)), (place % 1):astype(computed))
+  local greatest = sorted:slice(true, -1)
+  return skip_nan and result or where(greatest:ne(greatest), greatest, result)
+end
+
+function methods.quantile(x, q, axis)
+  local options = P.options(axis, "axis", "keep", "skip_nan")
+  local skip_nan, type = P.flag(options, "skip_nan"), floating(x)
+  local fractions = check_fractions(x, q)
+  local rows, shape = rows_of(x, options, fractions.shape)
+  local sorted = rows:sort()
+  local result = x.size == 0 and array.full(type, shape, 0 / 0, {context = x.context})
+    or quantiles_of(sorted, fractions, skip_nan):astype(type):reshape(shape)
+  if options.axis or options.keep or not tonumber(q) then return result end
+  return result:get()
+end
+
+function methods.median(x, axis) return methods.quantile(x, 0.5, axis) end
+
+function methods.cov(x, axis)
+  local options, rank = P.options(axis, "axis", "ddof", "weights"), #x.shape
+  if rank ~= 1 and rank ~= 2 then
+    P.fail("it takes a line or a matrix, and the shape is %s", P.show_shape(x.shape))
+  end
+  local along, ddof = P.axis(x, options.axis or -1), P.number(options.ddof or 1, "ddof")
+  if not (ddof >= 0) then P.expected(ddof, "ddof", "a number from 0") end
+  local type, computed = floating(x, options.weights)
+  local count, weights = x.shape[along], options.weights
+  x = x:astype(computed)
+  local centred = (x - x:mean{axis = along, keep = true, weights = weights}):eval()
+  if along < rank then centred = centred:transpose() end
+  local weighted, divisor = centred, math.max(count - ddof, 0)
+  if weights then
+    weights = P.operand(x, weights, "weights", computed):real()
+    check_shape(weights, "weights", {count})
+    local total = weights:sum(1)
+    weighted = centred * weights
+    divisor = (total - ddof * weights:dot(weights, 1) / total):maximum(0)
+  end
+  if P.kind(x) == "c" then centred = centred:conj() end
+  local sums = rank == 1 and weighted:dot(centred, 1) or weighted:matmul(centred:transpose())
+  return (sums / divisor):astype(type)
+end
+
+function methods.interp(x, xp, fp, options)
+  options = P.options(options, "left", "right")
+  local _, real = floating(x, xp)
+  local result, computed = floating(x, xp, fp)
+  local places, values = P.operand(x, xp, "xp", real), P.operand(x, fp, "fp", computed)
+  if #places.shape ~= 1 or places.size == 0 then
+    P.fail("xp: expected a line of one point or more, got shape %s", P.show_shape(places.shape))
+  end
+  check_shape(values, "fp", places.shape)
+  for i = 2, type(xp) == "table" and #places or 0 do
+    if not (xp[i - 1] <= xp[i]) then P.fail("xp: it must increase, and does not at %d", i) end
+  end
+  x = x:astype(real)
+  local above = places:searchsorted(x, {side = "right"})
+  local low, high = (above - 1):maximum(1), above:minimum(#places)
+  local x0, x1 = P.pick(places, low), P.pick(places, high)
+  local y0, y1 = P.pick(values, low), P.pick(values, high)
+  local slope = (y1 - y0) / (x1 - x0)
+  local y = slope * (x - x0) + y0
+  y = where(y:eq(y), y, slope * (x - x1) + y1) -- from an infinite end
+  y = where(x:eq(x0):bor(low:eq(high)):bor(y0:eq(y1)), y0, y)
+  if options.left then y = where(x:lt(x0), P.operand(x, options.left, "left", computed), y) end
+  if options.right then y = where(x:gt(x1), P.operand(x, options.right, "right", computed), y) end
+  return where(x:eq(x), y, x):astype(result)
+end
+
+function methods.histogram(x, bins, low, high, options)
+  local weights = P.options(options, "weights").weights
+  if not weights then return P.count_in_bins(x, bins, low, high) end
+  local type = P.is_array(weights) and weights:sum{keep = true}.type or select(3, floating(x))
+  local summed = type == "half" and "float" or type
+  weights = P.operand(x, weights, "weights", summed)
+  check_shape(weights, "weights", x.shape)
+  local places = P.place_in_bins(x, bins, low, high)
+  return array.zeros(summed, bins + 1, {context = x.context}):add_at(places, weights)
+    :slice{1, bins}:astype(type)
+end
+
+return {methods = methods, makers = {}}

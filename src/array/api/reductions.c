@@ -1,23 +1,10 @@
-/* The reductions as users call them: sum, mean, argmax and the rest. */
-#include "array/api/array.h"
+/* The reductions as users call them: sum, argmax and the rest. */
+#include "array/api/reductions.h"
 
-#include "array/graph/reduction.h"
 #include "array/run/snippet.h"
 #include "base/arguments.h"
 
-#include <float.h>
 #include <math.h>
-
-struct request {
-    lua_State *L;
-    struct lcl_array *array;
-    struct lcl_context *context;
-    struct lcl_node *node;
-    struct lcl_reduction reduction;
-    bool has_axis;
-    size_t count; /* of the elements in each result */
-    int options;
-};
 
 static unsigned check_axes(lua_State *L, int index, const struct lcl_shape *shape) {
     if (!lua_istable(L, index)) return 1U << lcl_check_axis(L, index, shape);
@@ -26,11 +13,13 @@ static unsigned check_axes(lua_State *L, int index, const struct lcl_shape *shap
     return axes;
 }
 
-static void read_axis(struct request *request, int index, const char *extra_key) {
+static void read_axis(struct lcl_request *request, int index, const char *key,
+                      const char *second_key) {
     lua_State *L = request->L;
     const struct lcl_view *own = &request->array->view;
     const struct lcl_shape *shape = &request->node->view.shape;
-    request->options = lua_istable(L, index) ? LCL_OPTIONS(L, index, "axis", "keep", extra_key) : 0;
+    request->options =
+        lua_istable(L, index) ? LCL_OPTIONS(L, index, "axis", "keep", key, second_key) : 0;
     request->reduction.keep = lcl_option_flag(L, request->options, "keep", false);
     request->has_axis =
         request->options ? lcl_option(L, index, "axis") : !lua_isnoneornil(L, index);
@@ -43,23 +32,55 @@ static void read_axis(struct request *request, int index, const char *extra_key)
         if (request->reduction.axes >> i & 1) request->count *= shape->length[i];
 }
 
-static struct request read_self(lua_State *L, enum lcl_fold fold) {
+static struct lcl_request read_self(lua_State *L, enum lcl_fold fold) {
     struct lcl_array *array = lcl_self(L, &lcl_array_class);
-    return (struct request){L, array, array->context, lcl_array_node(L, array),
-                            .reduction.fold = fold};
+    return (struct lcl_request){L, array, array->context, lcl_array_node(L, array),
+                                .reduction.fold = fold};
 }
 
-static struct request read_request(lua_State *L, enum lcl_fold fold, const char *extra_key) {
-    struct request request = read_self(L, fold);
-    read_axis(&request, 2, extra_key);
+struct lcl_request lcl_read_request(lua_State *L, enum lcl_fold fold, const char *key,
+                                    const char *second_key) {
+    struct lcl_request request = read_self(L, fold);
+    read_axis(&request, 2, key, second_key);
     return request;
 }
 
-static bool gives_array(const struct request *request) {
-    return request->has_axis || request->reduction.keep;
+struct lcl_node *lcl_skipped(lua_State *L, int options, struct lcl_context *context,
+                             struct lcl_node *node) {
+    if (!lcl_option_flag(L, options, "skip_nan", false) || !lcl_is_inexact(node->view.type))
+        return NULL;
+    return lcl_apply(L, context, LCL_NOT_EQUAL, node, node, NULL);
 }
 
-static struct lcl_node *reduce_as(const struct request *request, enum lcl_dtype type) {
+enum lcl_dtype lcl_read_terms(lua_State *L, int options, struct lcl_context *context,
+                              enum lcl_fold fold, struct lcl_node **node) {
+    enum lcl_dtype own = (*node)->view.type;
+    struct lcl_node *skipped = lcl_skipped(L, options, context, *node);
+    if (skipped)
+        *node = lcl_apply(L, context, LCL_WHERE, skipped, lcl_number(L, own, fold == LCL_PRODUCT),
+                          *node);
+    if (!lcl_option(L, options, "type")) return lcl_sum_type(own);
+    *node = lcl_convert(L, *node, lcl_check_dtype(L, lua_gettop(L), context));
+    return (*node)->view.type;
+}
+
+struct lcl_node *lcl_beside(lua_State *L, struct lcl_node *node, const char *what,
+                            const struct lcl_shape *shape, unsigned axes) {
+    struct lcl_shape own = node->view.shape;
+    if (own.rank == 1 && __builtin_popcount(axes) == 1)
+        for (; axes < 1U << (shape->rank - 1); axes <<= 1) own.length[own.rank++] = 1;
+    bool fits = own.rank <= shape->rank;
+    for (unsigned i = 0; fits && i < own.rank; i++)
+        fits = own.length[i] == 1 || own.length[i] == shape->length[shape->rank - own.rank + i];
+    if (!fits)
+        lcl_error(L,
+                  "%s: shape %s does not fit shape %s; give one for each element, or for each "
+                  "position along the axis",
+                  what, lcl_show_shape(L, &node->view.shape), lcl_show_shape(L, shape));
+    return lcl_expand(L, lcl_reshape(L, node, &own), shape);
+}
+
+struct lcl_node *lcl_reduce_as(const struct lcl_request *request, enum lcl_dtype type) {
     return lcl_reduce(request->L, request->context, lcl_convert(request->L, request->node, type),
                       &request->reduction);
 }
@@ -80,11 +101,11 @@ static void push_sum_of_parts(lua_State *L, struct lcl_queue *queue, enum lcl_dt
     lua_pushnumber(L, lcl_add_parts(&tuning, terms, count, type == LCL_FLOAT32));
 }
 
-static int push_reduced(const struct request *request, struct lcl_node *node) {
+int lcl_push_reduced(const struct lcl_request *request, struct lcl_node *node) {
     lua_State *L = request->L;
-    if (gives_array(request)) return lcl_push_node(L, request->context, node);
+    if (lcl_gives_array(request)) return lcl_push_node(L, request->context, node);
     struct lcl_queue *queue = lcl_array_queue(L, request->array);
-    node->for_host = request->reduction.fold == LCL_SUM;
+    node->for_host = request->reduction.fold == LCL_SUM && !lcl_is_complex(node->view.type);
     struct lcl_view result = lcl_evaluate(L, queue, node);
     size_t count = lcl_size_of(&result.shape);
     const void *parts = lcl_download(L, &(struct lcl_route){.queue = queue}, result.block, 0,
@@ -97,8 +118,10 @@ static int push_reduced(const struct request *request, struct lcl_node *node) {
 }
 
 static int accumulate(lua_State *L, enum lcl_fold fold) {
-    struct request request = read_request(L, fold, NULL);
-    return push_reduced(&request, reduce_as(&request, lcl_sum_type(request.node->view.type)));
+    struct lcl_request request = lcl_read_request(L, fold, "skip_nan", "type");
+    enum lcl_dtype type = lcl_read_terms(L, request.options, request.context, fold, &request.node);
+    return lcl_push_reduced(&request,
+                            lcl_convert(L, lcl_reduce_as(&request, lcl_sum_type(type)), type));
 }
 
 static int sum(lua_State *L) {
@@ -109,12 +132,40 @@ static int prod(lua_State *L) {
     return accumulate(L, LCL_PRODUCT);
 }
 
+/* With their other bits flipped where the sign is set, floats have the order of signed integers,
+ * and a NaN lies beyond the infinity of its sign. */
+#define FLIPPED(bits) bits " ^ as_$I(as_$U(" bits " >> ($N - 1)) >> 1)"
+static const struct lcl_operation to_rank = {
+    "rank",    NULL, 2,
+    LCL_KEEPS, 3,    .for_float = "$I k = as_$I($a != $a ? $b : $a); $r = " FLIPPED("k") ";"};
+static const struct lcl_operation from_rank = {
+    "unrank", NULL, 1, LCL_KEEPS, 2, .for_signed = "$r = as_$R(" FLIPPED("$a") ");"};
+
+/* A NaN loses to every number, and so is the result only where there is none. */
+static struct lcl_node *extreme_number(struct lcl_request request) {
+    lua_State *L = request.L;
+    enum lcl_fold fold = request.reduction.fold;
+    enum lcl_dtype type = request.node->view.type, real = lcl_computing_type(type);
+    struct lcl_node *inputs[] = {lcl_convert(L, request.node, real), lcl_number(L, real, NAN)};
+    if (fold == LCL_GREATEST || fold == LCL_PLACE_OF_GREATEST)
+        inputs[1] = lcl_constant(L, real, inputs[1]->bits | lcl_top_bit(real));
+    if (lcl_finds_place(fold)) /* so that -0 ties with 0 */
+        inputs[0] = lcl_apply(L, request.context, LCL_ADD, inputs[0], lcl_number(L, real, 0), NULL);
+    request.node = lcl_elementwise(L, &to_rank, lcl_signed_twin(real), inputs, 2);
+    struct lcl_node *best = lcl_reduce_as(&request, request.node->view.type);
+    if (lcl_finds_place(fold)) return best;
+    return lcl_convert(L, lcl_elementwise(L, &from_rank, real, &best, 1), type);
+}
+
 static int extreme(lua_State *L, enum lcl_fold fold) {
-    struct request request = read_request(L, fold, NULL);
+    struct lcl_request request = lcl_read_request(L, fold, "skip_nan", NULL);
+    if (lcl_is_complex(request.node->view.type)) lcl_refuse_order(L, request.node->view.type);
     if (request.count == 0)
         lcl_error(L, "there is no answer for an empty axis, as in shape %s",
                   lcl_show_shape(L, &request.node->view.shape));
-    return push_reduced(&request, reduce_as(&request, request.node->view.type));
+    return lcl_push_reduced(&request, lcl_skipped(L, request.options, request.context, request.node)
+                                          ? extreme_number(request)
+                                          : lcl_reduce_as(&request, request.node->view.type));
 }
 
 static int min(lua_State *L) {
@@ -134,172 +185,51 @@ static int argmax(lua_State *L) {
 }
 
 static int any(lua_State *L) {
-    struct request request = read_request(L, LCL_GREATEST, NULL);
-    return push_reduced(&request, reduce_as(&request, LCL_BOOL));
+    struct lcl_request request = lcl_read_request(L, LCL_GREATEST, NULL, NULL);
+    return lcl_push_reduced(&request, lcl_reduce_as(&request, LCL_BOOL));
 }
 
 static int all(lua_State *L) {
-    struct request request = read_request(L, LCL_LEAST, NULL);
-    return push_reduced(&request, reduce_as(&request, LCL_BOOL));
+    struct lcl_request request = lcl_read_request(L, LCL_LEAST, NULL, NULL);
+    return lcl_push_reduced(&request, lcl_reduce_as(&request, LCL_BOOL));
 }
 
-static enum lcl_dtype mean_type(const struct request *request) {
-    enum lcl_dtype type = request->node->view.type;
-    return lcl_is_float(type) ? type : lcl_widest_float(request->context);
+static int count_nonzero(lua_State *L) {
+    struct lcl_request request = lcl_read_request(L, LCL_SUM, NULL, NULL);
+    request.node = lcl_convert(L, request.node, LCL_BOOL);
+    return lcl_push_reduced(&request, lcl_reduce_as(&request, LCL_INT64));
 }
 
-/* Small integers are summed as integers, which is exact and needs no double arithmetic. */
-static struct lcl_node *sum_for_mean(const struct request *request) {
-    enum lcl_dtype type = request->node->view.type;
-    bool exact = lcl_dtype_size(type) < sizeof(cl_long) && request->count <= INT32_MAX;
-    return reduce_as(request, exact ? lcl_sum_type(type) : mean_type(request));
-}
-
-static struct lcl_node *quotient(const struct request *request, struct lcl_node *sums,
-                                 enum lcl_dtype type, double divisor) {
-    lua_State *L = request->L;
-    return lcl_apply(L, request->context, LCL_DIVIDE, lcl_convert(L, sums, type),
-                     lcl_number(L, type, divisor), NULL);
-}
-
-/* A single result is finished on the host, which saves a launch. It rounds as the device would. */
-static int push_quotient(const struct request *request, struct lcl_node *sums, enum lcl_dtype type,
-                         double divisor, bool root) {
-    lua_State *L = request->L;
-    if (gives_array(request)) {
-        struct lcl_node *node = quotient(request, sums, type, divisor);
-        return lcl_push_node(L, request->context,
-                             root ? lcl_apply(L, request->context, LCL_SQRT, node, NULL, NULL)
-                                  : node);
-    }
-    push_reduced(request, sums);
-    bool single = request->node->view.type == LCL_FLOAT32;
-    double value = lua_tonumber(L, -1) / (single ? (float)divisor : divisor);
-    if (root) value = sqrt(single ? (float)value : value);
-    lua_pushnumber(L, single ? (float)value : value);
-    return 1;
-}
-
-static int mean(lua_State *L) {
-    struct request request = read_request(L, LCL_SUM, NULL);
-    return push_quotient(&request, sum_for_mean(&request), mean_type(&request),
-                         (double)request.count, false);
-}
-
-/* Large integers that lie close together would all round to one float. Their distances from the
- * least have the same spread. */
-static struct lcl_node *distances(struct request request) {
-    lua_State *L = request.L;
-    request.reduction.fold = LCL_LEAST;
-    request.reduction.keep = true;
-    struct lcl_node *least = reduce_as(&request, request.node->view.type);
-    return lcl_apply(L, request.context, LCL_SUBTRACT, lcl_convert(L, request.node, LCL_UINT64),
-                     lcl_convert(L, least, LCL_UINT64), NULL);
-}
-
-/* The middle sixteenth of the longest reduced axis; or NULL where reading all twice costs little,
- * because they are few or lie in rows that one kernel goes through twice. */
-static struct lcl_node *sample_of(const struct request *request) {
-    enum { SHARE = 16, SHORT_AXIS = 256, SHORT_ROW = 4096, FEW = 1 << 20 };
-    struct lcl_view part = lcl_packed_view(NULL, LCL_BOOL, &request->node->view.shape);
-    size_t *length = NULL;
-    for (unsigned i = 0; i < part.shape.rank; i++)
-        if ((request->reduction.axes >> i & 1) && (!length || part.shape.length[i] > *length))
-            length = &part.shape.length[i];
-    bool is_row = request->count <= SHORT_ROW && request->reduction.axes >> (part.shape.rank - 1);
-    if (!length || *length < SHORT_AXIS || is_row || lcl_node_size(request->node) < FEW)
-        return NULL;
-    size_t taken = *length / SHARE;
-    part.layout.offset =
-        (ptrdiff_t)(*length - taken) / 2 * part.layout.stride[length - part.shape.length];
-    *length = taken;
-    return lcl_reindex(request->L, request->node, &part.shape, &part.layout);
-}
-
-static struct lcl_node *apply(const struct request *request, enum lcl_operator which,
-                              struct lcl_node *a, struct lcl_node *b) {
-    return lcl_apply(request->L, request->context, which, a, b, NULL);
-}
-
-/* What the squares of the request's deviations have too much, as they are from another centre than
- * their mean. It stays finite, so that a sum of squares that overflows gives infinity. */
-static struct lcl_node *excess(const struct request *deviations, enum lcl_dtype type) {
-    struct lcl_node *sum = reduce_as(deviations, type);
-    return apply(deviations, LCL_MINIMUM,
-                 apply(deviations, LCL_MULTIPLY, sum,
-                       quotient(deviations, sum, type, (double)deviations->count)),
-                 lcl_number(deviations->L, type, type == LCL_FLOAT32 ? FLT_MAX : DBL_MAX));
-}
-
-/* The mean of the squares less the square of the mean cancels badly, so the elements are centred
- * first. The mean of a sixteenth of them lies so close to the true one that it loses 4 bits at
- * worst, and saves a pass. */
-static int spread(lua_State *L, bool root) {
-    struct request request = read_request(L, LCL_SUM, "ddof");
-    if (lcl_rounds_integers(request.node->view.type, request.context))
-        request.node = distances(request);
-    struct request centring = request;
-    size_t ddof = lcl_option(L, request.options, "ddof") ? lcl_check_size(L, -1, "ddof") : 0;
-    enum lcl_dtype type = mean_type(&request);
-    struct lcl_node *sample = sample_of(&request);
-    if (sample) {
-        centring.count = lcl_node_size(sample) / (lcl_node_size(request.node) / request.count);
-        centring.node = sample;
-    }
-    centring.reduction.keep = true;
-    struct lcl_node *centre =
-        quotient(&centring, sum_for_mean(&centring), type, (double)centring.count);
-    request.node = apply(&request, LCL_SUBTRACT, lcl_convert(L, request.node, type), centre);
-    struct lcl_node *too_much = sample ? excess(&request, type) : NULL;
-    request.node = apply(&request, LCL_MULTIPLY, request.node, request.node);
-    struct lcl_node *squares = reduce_as(&request, type);
-    if (sample)
-        squares = apply(&request, LCL_MAXIMUM, apply(&request, LCL_SUBTRACT, squares, too_much),
-                        lcl_number(L, type, 0));
-    return push_quotient(&request, squares, type,
-                         (double)(request.count - LCL_MIN(ddof, request.count)), root);
-}
-
-static int var(lua_State *L) {
-    return spread(L, false);
-}
-
-static int std(lua_State *L) {
-    return spread(L, true);
-}
-
-/* Integer products are summed in 64 bits, as sum would. */
+/* Integer products are summed in 64 bits, as sum would, and those of halves as floats. */
 static int dot(lua_State *L) {
-    struct request request = read_self(L, LCL_SUM);
+    struct lcl_request request = read_self(L, LCL_SUM);
     const struct lcl_array *other = lcl_check_array(L, 2, "operand 2");
     const struct lcl_shape own = request.node->view.shape;
-    enum lcl_dtype type =
+    enum lcl_dtype result =
         lcl_sum_type(lcl_promote(request.node->view.type, other->view.type, request.context));
+    enum lcl_dtype type = lcl_computing_type(result);
     request.node = lcl_apply(L, request.context, LCL_MULTIPLY, lcl_convert(L, request.node, type),
                              lcl_check_value(L, 2, "operand 2", request.context, type), NULL);
-    read_axis(&request, 3, NULL);
+    read_axis(&request, 3, NULL, NULL);
     if (!request.has_axis && !lcl_same_shape(&own, &other->view.shape))
         lcl_error(L, "shapes %s and %s differ; give an axis to broadcast them, or use :matmul",
                   lcl_show_shape(L, &own), lcl_show_shape(L, &other->view.shape));
-    return push_reduced(&request, reduce_as(&request, type));
+    return lcl_push_reduced(&request, lcl_convert(L, lcl_reduce_as(&request, type), result));
 }
 
 static int reduce(lua_State *L) {
-    struct request request = read_self(L, LCL_CUSTOM_FOLD);
-    enum lcl_dtype type = request.node->view.type;
+    struct lcl_request request = read_self(L, LCL_CUSTOM_FOLD);
+    enum lcl_dtype type = request.node->view.type, working = lcl_computing_type(type);
     request.reduction.identity =
-        lcl_check_constant(L, 3, type, &(struct lcl_path){.name = "identity"});
-    read_axis(&request, 4, NULL);
-    request.reduction.combiner = lcl_check_combiner(L, 2, request.context, type);
-    return push_reduced(&request, reduce_as(&request, type));
+        lcl_check_constant(L, 3, working, &(struct lcl_path){.name = "identity"});
+    read_axis(&request, 4, NULL, NULL);
+    request.reduction.combiner = lcl_check_combiner(L, 2, request.context, working);
+    return lcl_push_reduced(&request, lcl_convert(L, lcl_reduce_as(&request, working), type));
 }
 
 const struct lcl_function lcl_reduce_methods[] = {
-    {"sum", sum, 2},       {"prod", prod, 2},
-    {"min", min, 2},       {"max", max, 2},
-    {"argmin", argmin, 2}, {"argmax", argmax, 2},
-    {"any", any, 2},       {"all", all, 2},
-    {"mean", mean, 2},     {"var", var, 2},
-    {"std", std, 2},       {"dot", dot, 3},
-    {"reduce", reduce, 4}, {0},
+    {"sum", sum, 2}, {"prod", prod, 2},     {"min", min, 2},
+    {"max", max, 2}, {"argmin", argmin, 2}, {"argmax", argmax, 2},
+    {"any", any, 2}, {"all", all, 2},       {"count_nonzero", count_nonzero, 2},
+    {"dot", dot, 3}, {"reduce", reduce, 4}, {0},
 };

@@ -1,7 +1,8 @@
-/* Counts values in equal bins, whose edges are exactly NumPy's. */
+/* Puts values in equal bins, whose edges are exactly NumPy's. */
 #include "array/kernels/algorithms.h"
 
 #include "array/api/array.h"
+#include "array/graph/bounds.h"
 #include "array/kernels/scatter.h"
 #include "base/arguments.h"
 #include "base/scratch.h"
@@ -9,6 +10,8 @@
 
 #include <math.h>
 #include <string.h>
+
+extern const char lcl_histogram_cl[], lcl_histogram_places_cl[];
 
 /* The least value of the type that is not below `edge`, or for a float, the nearest. */
 static double fitted(enum lcl_dtype type, double edge) {
@@ -56,24 +59,73 @@ static struct lcl_bins make_bins(lua_State *L, struct lcl_queue *queue, enum lcl
     return bins;
 }
 
-static int histogram(lua_State *L) {
-    struct lcl_array *array = lcl_self(L, &lcl_array_class);
+struct binning {
+    struct lcl_algorithm algorithm; /* its input is the values */
+    struct lcl_queue *queue;
+    size_t count;
+    struct lcl_bins bins;
+    struct lcl_view places;
+};
 
+/* (x, bins, low, high) */
+static struct binning read_binning(lua_State *L) {
+    struct lcl_array *array = lcl_self(L, &lcl_array_class);
     struct lcl_queue *queue = lcl_array_queue(L, array);
+    enum lcl_dtype type = lcl_computing_type(array->view.type);
+    if (lcl_is_complex(type)) lcl_refuse_order(L, type);
+    if (lcl_dtype_size(type) < sizeof(cl_int)) type = LCL_INT32;
     size_t count = (size_t)lcl_check_integer(L, 2, "bins", 1, LCL_MAX_SIZE - 1);
     double low = lcl_check_number(L, 3, "low"), high = lcl_check_number(L, 4, "high");
     if (!isfinite(low) || !isfinite(high) || low > high)
         lcl_error(L, "the range must be finite and not run backwards, and is %.17g to %.17g", low,
                   high);
     double margin = low == high ? 0.5 : 0;
-
-    enum lcl_dtype type =
-        lcl_dtype_size(array->view.type) < sizeof(cl_int) ? LCL_INT32 : array->view.type;
     struct lcl_bins bins = make_bins(L, queue, type, count, low - margin, high + margin);
-    struct lcl_view counts = lcl_zeros(L, queue, LCL_INT64, count);
-    if (bins.reached)
-        lcl_count_in_bins(L, queue, lcl_convert(L, lcl_array_node(L, array), type), &bins, &counts);
+    return (struct binning){{.inputs = {lcl_convert(L, lcl_array_node(L, array), type)}}, queue, count, .bins = bins};
+}
+
+static int count_in_bins(lua_State *L) {
+    struct binning binning = read_binning(L);
+    struct lcl_view counts = lcl_zeros(L, binning.queue, LCL_INT64, binning.count);
+    if (binning.bins.reached)
+        lcl_count_in_bins(L, binning.queue, binning.algorithm.inputs[0], &binning.bins, &counts);
     return lcl_push_result(L, &counts);
 }
 
-const struct lcl_function lcl_histogram_methods[] = {{"histogram", histogram, 4}, {0}};
+static void place(struct lcl_launcher *launcher, void *self) {
+    enum { CPU_SHARE = 1 << 14, GPU_EACH = 8 };
+    const struct binning *binning = self;
+    const struct lcl_bins *bins = &binning->bins;
+    enum lcl_dtype key = binning->algorithm.inputs[0]->view.type, real = lcl_is_float(key) ? key : LCL_FLOAT32;
+    size_t count = lcl_size_of(&binning->places.shape), size = lcl_dtype_size(key);
+    size_t group = launcher->tuning.group, share = launcher->tuning.gpu ? GPU_EACH * group : CPU_SHARE;
+    launcher->title = "histogram";
+    lcl_define(launcher, "GROUP", (int64_t)group);
+    lcl_define(launcher, "SHARE", (int64_t)share);
+    lcl_define_text(launcher, "BIN", lcl_c_name(binning->places.type));
+    lcl_define_text(launcher, "REAL", lcl_c_name(real));
+    lcl_define_text(launcher, "DISTANCE", lcl_c_name(lcl_wrapping_type(key)));
+    LCL_BUILD(launcher, 1, lcl_histogram_cl, lcl_histogram_places_cl);
+    LCL_LAUNCH(launcher, "place", lcl_divide_up(count, share), group, LCL_OUT(binning->places.block),
+               LCL_INDEX(count), LCL_INDEX(binning->count), LCL_IN(bins->edges),
+               LCL_INDEX(bins->reached), LCL_BYTES(&bins->low, size), LCL_BYTES(&bins->high, size),
+               LCL_BYTES(&bins->scale, lcl_dtype_size(real)), LCL_VALUE(cl_float, bins->start));
+}
+
+/* Gives each value's bin, from 1, or else the one after the last. */
+static int place_in_bins(lua_State *L) {
+    struct binning binning = read_binning(L);
+    const struct lcl_node *values = binning.algorithm.inputs[0];
+    enum lcl_dtype type = binning.count < LCL_WIDE_FROM ? LCL_INT32 : LCL_INT64;
+    if (!binning.bins.reached || lcl_node_size(values) == 0)
+        return lcl_push_node(L, binning.queue->context,
+                             lcl_expand(L, lcl_constant(L, type, binning.count + 1), &values->view.shape));
+    binning.places = lcl_new_view(L, binning.queue, type, &values->view.shape);
+    binning.algorithm.wide = type == LCL_INT64;
+    binning.algorithm.run = place;
+    lcl_run_algorithm(L, binning.queue, &binning.algorithm);
+    return lcl_push_bounded(L, &binning.places, lcl_between(1, (int64_t)binning.count + 1));
+}
+
+const struct lcl_function lcl_histogram_primitives[] = {
+    {"count_in_bins", count_in_bins, 4}, {"place_in_bins", place_in_bins, 4}, {0}};

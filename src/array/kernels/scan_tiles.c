@@ -17,11 +17,14 @@ enum {
     CPU_SHORTEST_PART = 1 << 15,
 };
 
-void lcl_define_combining(struct lcl_launcher *launcher, const char *type, uint64_t identity) {
-    lcl_define_text(launcher, "S", type);
-    lcl_define(launcher, "SUM", launcher->combiner == NULL);
-    lcl_define(launcher, "IDENTITY_HIGH", (int64_t)(identity >> 32));
-    lcl_define(launcher, "IDENTITY_LOW", (uint32_t)identity);
+void lcl_define_fold(struct lcl_launcher *launcher, const char *type, enum lcl_fold fold,
+                     const uint64_t neutral[2]) {
+    static const char *const words[] = {"NEUTRAL_0", "NEUTRAL_1", "NEUTRAL_2", "NEUTRAL_3"};
+    lcl_define_text(launcher, "E", type);
+    lcl_define(launcher, "SUM", fold == LCL_SUM);
+    lcl_define(launcher, "PRODUCT", fold == LCL_PRODUCT);
+    for (size_t i = 0; i < LCL_COUNT(words); i++)
+        lcl_define(launcher, words[i], (uint32_t)(neutral[i / 2] >> i % 2 * 32));
 }
 
 /* Dividing a line costs a second pass, so that is done only if the lines leave the device idle. */
@@ -38,8 +41,14 @@ void lcl_tiles_build(struct lcl_tiles *tiles, const char *skeleton, enum lcl_dty
     struct lcl_launcher *launcher = tiles->launcher;
     bool gpu = launcher->tuning.gpu, small = gpu && tiles->lines > 1 && tiles->length < SHORT_LINE;
     unsigned width = !gpu ? CPU_WIDTH : lcl_dtype_size(type) == sizeof(cl_long) ? 2 : 4;
-    unsigned rows = !gpu ? CPU_ROWS : small ? 1 : GPU_ROWS;
+    if (lcl_is_complex(type)) width = 1;
+    unsigned rows = !gpu ? CPU_ROWS * CPU_WIDTH / width : small ? 1 : GPU_ROWS;
     tiles->group = small ? LCL_MIN(launcher->tuning.group, SHORT_GROUP) : launcher->tuning.group;
+    size_t sum_size = LCL_MAX(tiles->sum_size, sizeof(cl_ulong));
+    while (gpu && tiles->group * (rows + 3) * sum_size > launcher->tuning.local_bytes) {
+        if (rows == 1) tiles->group /= 2;
+        rows = LCL_MAX(rows / 2, 1);
+    }
     tiles->chained =
         may_chain && (launcher->tuning.quirks & LCL_GROUPS_START_IN_ORDER) && tiles->lines == 1;
     size_t tile = tiles->group * rows * width;
@@ -50,9 +59,9 @@ void lcl_tiles_build(struct lcl_tiles *tiles, const char *skeleton, enum lcl_dty
         tiles->span = LCL_MIN(tiles->span, SHORT_LOOP_TILES * tile);
     tiles->parts = lcl_divide_up(tiles->length, tiles->span);
 
-    /* Chained: the grand total, then a slot of two words for each node of the tree of totals. */
+    /* Chained: the grand total, then a slot of two sums for each node of the tree of totals. */
     struct lcl_shape words =
-        lcl_line(tiles->chained ? 4 * tiles->parts : tiles->lines * tiles->parts);
+        lcl_line((tiles->chained ? 4 : tiles->lines) * tiles->parts * sum_size / sizeof(cl_ulong));
     tiles->board = tiles->lines == 1 || tiles->parts > 1
                        ? lcl_new_view(launcher->L, launcher->route.queue, LCL_UINT64, &words).block
                        : NULL;

@@ -107,37 +107,52 @@ typedef struct {
 
 #if CHAINED
 
-// A slot holds a value twice, once under the stamp, which is new for each launch. So the board
+#define WORDS ((uint)(sizeof(S) + 7) / 8)
+#define SLOT (2 * WORDS)
+
+typedef union {
+    ulong words[WORDS];
+    S value;
+} message_t;
+
+// A slot holds each word twice, once under the stamp, which is new for each launch. So the board
 // needs no clearing, and neither a leftover nor a half-written slot passes for a message.
 INLINE void post(volatile global ulong *slot, S value, ulong stamp) {
-    bits_t message = {0};
+    message_t message = {{0}};
     message.value = value;
-    slot[0] = message.bits;
-    slot[1] = message.bits ^ stamp;
+    UNROLL for (uint w = 0; w < WORDS; w++) {
+        slot[2 * w] = message.words[w];
+        slot[2 * w + 1] = message.words[w] ^ stamp;
+    }
 }
 
 INLINE S await(volatile global ulong *slot, ulong stamp) {
-    bits_t message;
-    do message.bits = slot[0];
-    while ((message.bits ^ slot[1]) != stamp);
+    message_t message;
+    for (bool whole = false; !whole;) {
+        whole = true;
+        UNROLL for (uint w = 0; w < WORDS; w++) {
+            message.words[w] = slot[2 * w];
+            whole &= (message.words[w] ^ slot[2 * w + 1]) == stamp;
+        }
+    }
     return message.value;
 }
 
 // Totals form a tree of GROUP children to a node, each node posted by its last tile. A tile reads
 // its elder siblings at every level: the waits do not chain, and floats round alike in every run.
 INLINE S look_back(const walk_t *walk, S total, local scratch_t *scratch) {
-    global ulong *level = (global ulong *)walk->board + 2;
+    global ulong *level = (global ulong *)walk->board + SLOT;
     S before = IDENTITY;
     bool last = true;
     for (uint node = walk->part, nodes = get_num_groups(0); nodes > 1; node /= GROUP) {
         uint rank = node % GROUP;
-        if (last && ITEM == 0) post(level + 2 * node, total, walk->stamp);
-        S elders = ITEM < rank ? await(level + 2 * (node - rank + ITEM), walk->stamp) : IDENTITY;
+        if (last && ITEM == 0) post(level + SLOT * node, total, walk->stamp);
+        S elders = ITEM < rank ? await(level + SLOT * (node - rank + ITEM), walk->stamp) : IDENTITY;
         scan_group(elders, &elders, scratch);
         before = combine(elders, before);
         total = combine(elders, total);
         last &= rank == GROUP - 1;
-        level += 2 * nodes;
+        level += SLOT * nodes;
         nodes = (nodes + GROUP - 1) / GROUP;
     }
     return before;

@@ -7,6 +7,7 @@
 struct lcl_tiles {
     struct lcl_launcher *launcher;
     size_t lines, length; /* of the input, which the caller sets */
+    size_t sum_size;      /* of S in scan_combine.cl, if that is more than 8 bytes */
     size_t group, span, parts;
     bool chained;
     struct lcl_block *board; /* where groups leave totals */
@@ -14,10 +15,16 @@ struct lcl_tiles {
 
 extern const char lcl_scan_combine_cl[];
 
-/* For scan_combine.cl: values of the OpenCL C `type` go through launcher->combiner, or else are
- * added.
- */
-void lcl_define_combining(struct lcl_launcher *launcher, const char *type, uint64_t identity);
+/* For scan_combine.cl: elements of the OpenCL C `type` are added, multiplied or given to
+ * launcher->combiner. `neutral` has the 16 bytes of the one that changes nothing. */
+void lcl_define_fold(struct lcl_launcher *launcher, const char *type, enum lcl_fold fold,
+                     const uint64_t neutral[2]);
+
+/* The same for a sum of integers. */
+static inline void lcl_define_combining(struct lcl_launcher *launcher, const char *type,
+                                        uint64_t zero) {
+    lcl_define_fold(launcher, type, LCL_SUM, (uint64_t[]){zero, 0});
+}
 
 /* Divides the work and builds `skeleton`, for a launcher that has its inputs. `type` is that of the
  * output. Without `may_chain`, a line of several parts takes two passes on every device. */

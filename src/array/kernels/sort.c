@@ -22,7 +22,7 @@ struct sorter {
     struct lcl_launcher *launcher;
     const struct lcl_view *view;
     size_t rows, length, item_size;
-    bool indexed;
+    bool indexed, descending;
     struct stage input, result;
 };
 
@@ -150,6 +150,7 @@ static void run(struct lcl_launcher *launcher, void *self) {
     lcl_define_text(launcher, "ITEM", lcl_c_name(lcl_unsigned_twin(view->type)));
     lcl_define(launcher, "KIND", view->type == LCL_BOOL ? 'u' : lcl_dtypes[view->type].kind);
     lcl_define(launcher, "INDEXED", indexed);
+    lcl_define(launcher, "DESCENDING", s->descending);
     enum { MERGED_PER_BYTE = 1024 };
     /* A radix sort takes a launch for each byte of an item, and a merge sort for each doubling. */
     if ((launcher->tuning.quirks & LCL_GROUPS_START_IN_ORDER) &&
@@ -163,8 +164,9 @@ static void run(struct lcl_launcher *launcher, void *self) {
 
 /* `view` is packed and not empty. */
 static struct lcl_block *sort_rows(lua_State *L, struct lcl_queue *queue,
-                                   const struct lcl_view *view, bool indexed) {
-    struct sorter sorter = {.algorithm.run = run, .view = view, .indexed = indexed};
+                                   const struct lcl_view *view, bool indexed, bool descending) {
+    struct sorter sorter = {
+        .algorithm.run = run, .view = view, .indexed = indexed, .descending = descending};
     lcl_pace_collector(L, lcl_view_bytes(view));
     lcl_run_algorithm(L, queue, &sorter.algorithm);
     return indexed ? sorter.result.positions : sorter.result.items;
@@ -183,9 +185,12 @@ static int sort_along_axis(lua_State *L, bool indexed) {
     struct lcl_array *array = lcl_self(L, &lcl_array_class);
     if (array->view.shape.rank == 0) lcl_error(L, "an array of shape {} has no axis to sort along");
     unsigned axis = array->view.shape.rank - 1;
-    if (lua_istable(L, 2) ? lcl_option(L, LCL_OPTIONS(L, 2, "axis"), "axis")
-                          : !lua_isnoneornil(L, 2))
-        axis = lcl_check_axis(L, lua_istable(L, 2) ? -1 : 2, &array->view.shape);
+    if (lcl_is_complex(array->view.type)) lcl_refuse_order(L, array->view.type);
+    int options = lua_istable(L, 2) ? LCL_OPTIONS(L, 2, "axis", "descending", "stable") : 0;
+    if (options ? lcl_option(L, options, "axis") : !lua_isnoneornil(L, 2))
+        axis = lcl_check_axis(L, options ? -1 : 2, &array->view.shape);
+    bool descending = lcl_option_flag(L, options, "descending", false);
+    lcl_option_flag(L, options, "stable", true); /* it only permits an unstable sort */
     struct lcl_queue *queue = lcl_array_queue(L, array);
     enum lcl_dtype type = indexed ? LCL_INT64 : array->view.type;
     if (lcl_size_of(&array->view.shape) == 0) {
@@ -198,7 +203,7 @@ static int sort_along_axis(lua_State *L, bool indexed) {
 
     struct lcl_view view = lcl_array_read(L, array, queue);
     view = exchange_axes(L, queue, &view, axis);
-    view = lcl_packed_view(sort_rows(L, queue, &view, indexed), type, &view.shape);
+    view = lcl_packed_view(sort_rows(L, queue, &view, indexed, descending), type, &view.shape);
     view = exchange_axes(L, queue, &view, axis);
     return lcl_push_bounded(L, &view,
                             indexed ? lcl_between(1, (int64_t)view.shape.length[axis])

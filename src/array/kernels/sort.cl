@@ -1,14 +1,18 @@
 /* What the sorting kernels share. They sort each row of a contiguous array, and see its elements
  * only as bits, so that zeros keep their signs and NaNs their payloads.
  *
- *   ITEM      the unsigned type of the elements' size
- *   KIND      what the bits mean: 'u' unsigned, 'i' signed or 'f' floating
- *   INDEXED   whether 1-based positions move along with the items
+ *   ITEM        the unsigned type of the elements' size
+ *   KIND        what the bits mean: 'u' unsigned, 'i' signed or 'f' floating
+ *   INDEXED     whether 1-based positions move along with the items
+ *   DESCENDING  whether greater numbers come first. NaNs are last either way
  */
 #define SIGN ((ITEM)((ITEM)1 << (8 * sizeof(ITEM) - 1)))
-#define INFINITE ((ITEM)(sizeof(ITEM) == 4 ? 0x7f800000 : 0x7ff0000000000000))
+#define INFINITE                                                                                   \
+    ((ITEM)(sizeof(ITEM) == 2 ? 0x7c00 : sizeof(ITEM) == 4 ? 0x7f800000 : 0x7ff0000000000000))
 #define LAST_KEY ((ITEM) ~(ITEM)0)
-#define LAST_ITEM ((ITEM)(KIND == 'u' ? LAST_KEY : ~SIGN))
+#define FLIPPED                                                                                    \
+    ((ITEM)((KIND == 'i' ? SIGN : 0) ^ (DESCENDING ? LAST_KEY : 0))) /* in an integer's key */
+#define LAST_ITEM ((ITEM)(KIND == 'f' ? ~SIGN : LAST_KEY ^ FLIPPED))
 
 /* The first parameters of a kernel that moves rows of `length` items, from `from + offset` on. */
 #define MOVE                                                                                       \
@@ -17,9 +21,9 @@
 
 /* Keys are in the items' order. Both zeros share one key, and all NaNs share the last. */
 static inline ITEM key_of(ITEM item) {
-    if (KIND != 'f') return KIND == 'i' ? item ^ SIGN : item;
+    if (KIND != 'f') return item ^ FLIPPED;
     ITEM magnitude = item & ~SIGN;
-    ITEM key = item & SIGN ? SIGN - magnitude : SIGN + magnitude;
+    ITEM key = ((item & SIGN) != 0) != DESCENDING ? SIGN - magnitude : SIGN + magnitude;
     return magnitude > INFINITE ? LAST_KEY : key;
 }
 

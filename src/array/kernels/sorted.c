@@ -1,3 +1,0 @@
-#include "array/kernels/algorithms.h"
-
-const struct lcl_function lcl_sorted_primitives[] = {{0}};
