@@ -14,7 +14,7 @@ PI = 4 * np.arctan(np.longdouble(1))
 
 
 def real_type(*operands):
-    """There are no half arrays, so NumPy's float16 is float."""
+    """Where NumPy gives float16 for small integers alone, it is float."""
     if len(operands) == 3:
         return np.result_type(
             *(
@@ -23,7 +23,9 @@ def real_type(*operands):
                 if np.ndim(operands[i - 1]) or np.ndim(operands[i])
             )
         )
-    return np.promote_types(np.hypot(operands[0], operands[-1]).dtype, "f4")
+    dtype = np.hypot(operands[0], operands[-1]).dtype
+    has_half = any(getattr(x, "dtype", None) == "f2" for x in operands)
+    return dtype if has_half else np.promote_types(dtype, "f4")
 
 
 def real(compute, precise=True):
@@ -164,6 +166,8 @@ EXACT = [
     Function("(-{})", 1, np.negative),
     Function("(~{})", 1, np.invert),
     named("abs", 1, np.abs),
+    *(named(name, 1, getattr(np, name)) for name in ["real", "imag"]),
+    named("conj", 1, np.copy),
     named("sign", 1, lambda x: np.sign(x.astype("i1") if x.dtype == bool else x)),
     named("where", 3, np.where),
     named("sqrt", 1, real(np.sqrt, False)),
@@ -219,6 +223,8 @@ OTHERS = [
     named("powr", 2, real(raised), LIBRARY, lambda x, y: (x > 0) & np.isfinite(x * 0 + y)),
     named("atan2", 2, real(np.arctan2), LIBRARY),
     named("atan2pi", 2, real(lambda y, x: np.arctan2(y, x) / PI), LIBRARY),
+    named("logaddexp", 2, real(np.logaddexp), 4 * LIBRARY, lambda a, b: ~(abs(np.logaddexp(a, b)) < 0.1)),
+    named("angle", 1, real(np.angle), LIBRARY),
     named("hypot", 2, real(np.hypot), LIBRARY),
     named("remainder", 2, real(each(math.remainder, lambda x, y: math.nan)), ZERO_SIGN),
     named("copysign", 2, real(np.copysign)),

@@ -21,6 +21,7 @@ TYPES = {
     "cfloat": "c8",
     "cdouble": "c16",
 }
+REAL_TYPES = [name for name, code in TYPES.items() if code[0] != "c"]
 NAMES = {np.dtype(code): name for name, code in TYPES.items()}
 
 # `code` is a Lua expression, and `value` what it is in NumPy: an array, or a weak Python scalar.

@@ -6,7 +6,9 @@ import random
 import numpy as np
 
 from functions import EXACT, convert
-from program import NAMES, TYPES, Program, literal, number
+from program import NAMES, REAL_TYPES, TYPES, Program, literal, number
+
+CODES = [TYPES[name] for name in REAL_TYPES]
 from sweep import edges
 
 LENGTHS = [
@@ -48,7 +50,7 @@ class Writer:
     def __init__(self, seed, largest):
         self.random, self.rng = random.Random(seed), np.random.default_rng(seed)
         self.program, self.arrays = Program(), []
-        self.types = [np.dtype(code) for code in self.random.sample(list(TYPES.values()), 2)]
+        self.types = [np.dtype(code) for code in self.random.sample(CODES, 2)]
         self.types.append(np.dtype(self.random.choice(["f4", "i4"])))
         self.shape = []
         room = self.random.choice([64, largest // 64 + 1, largest // 8, largest])

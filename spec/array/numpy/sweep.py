@@ -6,7 +6,7 @@ import itertools
 import numpy as np
 
 from functions import EXACT, OTHERS, convert
-from program import NAMES, TYPES, Program, number
+from program import NAMES, REAL_TYPES, TYPES, Program, number
 
 PER_KERNEL, ORDINARY = 12, 333
 
@@ -60,15 +60,18 @@ def edges(dtype):
 
 
 def slack_of(function, operands, value):
-    if value.dtype.kind != "f":
+    if value.dtype.kind not in "fc":
         return np.zeros(value.shape)
     limits = np.finfo(value.dtype)
-    slack = function.ulps * np.maximum(abs(value) * limits.eps, limits.smallest_subnormal).astype(
+        size = np.maximum(*(np.where(np.isfinite(x), abs(x), 0) for x in (value.real, value.imag)))
+    slack = function.ulps * np.maximum(size * limits.eps, limits.smallest_subnormal).astype(
         np.longdouble
     )
-    slack[~np.isfinite(value)] = 0
-    if function.defined:
-        slack[~function.defined(*(np.asarray(x, np.longdouble) for x in operands))] = np.inf
+    if value.dtype.kind == "f":
+        slack[~np.isfinite(value)] = 0
+if function.defined:
+        wide = np.clongdouble if np.iscomplexobj(operands[0]) else np.longdouble
+        slack[~function.defined(*(np.asarray(x, wide) for x in operands))] = np.inf
     return slack
 
 
@@ -182,7 +185,7 @@ def powers(name):
 
 
 CASES = {
-    "functions": [(one_type, name) for name in TYPES],
-    "pairs": [(two_types, *pair) for pair in itertools.permutations(TYPES, 2)],
-    "numbers": [(with_numbers, name) for name in TYPES] + [(powers, "float"), (powers, "double")],
+    "functions": [(one_type, name) for name in REAL_TYPES],
+    "pairs": [(two_types, *pair) for pair in itertools.permutations(REAL_TYPES, 2)],
+    "numbers": [(with_numbers, name) for name in REAL_TYPES] + [(powers, "float"), (powers, "double")],
 }
