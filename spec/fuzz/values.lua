@@ -66,7 +66,8 @@ right.count = one_of(0, 1, 1, 2, 2, 3, 4, 4, 6, 8, 16, 33)
 right.few = one_of(1, 1, 2, 2, 3, 4)
 right.length = either(right.count, right.count, right.count, one_of(64, 300, 1e3, 17000))
 right.number = one_of(0, 1, 1, 2, 3, 7, 100)
-right.dtype = one_of("int", "int", "int", "float", "float", "bool", "uchar", "long", "double")
+right.dtype = one_of("int", "int", "int", "float", "float", "bool", "uchar", "long", "double",
+  "half", "cfloat")
 right.real = one_of "float"
 right.scalar = one_of("int", "int", "int", "float", "byte", "uchar", "half", "ulong", "double")
 right.access = one_of("r", "w", "rw", "rw", "wr")
@@ -239,6 +240,7 @@ local ODD = {
   0, 1, -1, 2, 3, 5, 40, -7, 0.5, -0.0, 2.0, 1e300, 0 / 0, 1 / 0, -1 / 0, (1 << 48) + 1, 1 << 62,
   math.maxinteger, math.mininteger, 2 ^ 63, true, false, "", "1", "a", "\0", "a\0b", "%s%n", "\xff",
   ("x"):rep(5000), "float", "rw", "release", cl.null, type, io.stdout, coroutine.create(type),
+  {re = 1, im = -2}, {re = 1}, {re = "a", im = {}}, array.complex(0, 1),
 }
 local HUGE = {255, 65536, (1 << 31) - 1, 1 << 31, 1 << 32, 1 << 40, 1 << 48, -(1 << 48)}
 local makers_by_name = {}

@@ -23,6 +23,9 @@
 ---@field complex_metatable table
 ---Deferred elements of `x`, which are numbered in row-major order from 0.
 ---@field reindex fun(x:opencl.Array,shape:integer[],strides:integer[],offset?:integer):opencl.Array
+---The numbers that `reindex` would pick by. They must not be negative.
+---@field places fun(options:table,shape:integer[],strides:integer[],offset?:integer):opencl.Array
+---@field expand fun(x:opencl.Array,shape:any):opencl.Array Broadcasts it
 ---@field [string] function Each of the rest serves one file, which describes it
 local primitives = require("opencl.core").open_array()
 

@@ -42,6 +42,21 @@ function array.new(type, data, shape, options) end
 ---@return opencl.Array
 function array.zeros(type, shape, options) end
 
+---The same as `zeros`: no array has undefined elements.
+---@param type opencl.ArrayType
+---@param shape opencl.Shape
+---@param options? opencl.ContextOptions
+---@return opencl.Array
+function array.empty(type, shape, options) end
+
+---A matrix with ones on its diagonal `k`. The main one is 0, and those above it are positive.
+---@param type opencl.ArrayType
+---@param rows integer
+---@param columns? integer
+---@param options? {k:integer?,context:opencl.Context?}
+---@return opencl.Array
+function array.eye(type, rows, columns, options) end
+
 ---An array of ones.
 ---@param type opencl.ArrayType
 ---@param shape opencl.Shape
@@ -117,9 +132,15 @@ function array.map(type, expression, values) end
 
 ---Joins arrays along an axis, by default the first.
 ---@param arrays opencl.Array[]
----@param axis? integer
+---@param axis? integer|{axis:integer?}
 ---@return opencl.Array
 function array.concat(arrays, axis) end
+
+---Joins arrays of one shape along a new axis, by default the first. Up to 8 are deferred.
+---@param arrays opencl.Array[]
+---@param axis? integer|{axis:integer?}
+---@return opencl.Array
+function array.stack(arrays, axis) end
 
 ---The type that an operator gives for these arrays, types and numbers.
 ---@param ... opencl.Operand|opencl.ArrayType

@@ -50,13 +50,6 @@ function x:reshape(shape) end
 ---@return opencl.Array
 function x:transpose(axes) end
 
----`x` with a border. `widths` is one for all sides, or for each axis a width or `{before, after}`.
----The new elements are `value`, by default 0, or in the other modes those of `x`.
----@param widths integer|(integer|integer[])[]
----@param options? {mode:"constant"|"edge"|"wrap"|"reflect"|nil,value:opencl.Number?}
----@return opencl.Array
-function x:pad(widths, options) end
-
 ---A contiguous array with the same values.
 ---@return opencl.Array
 function x:copy() end

@@ -63,13 +63,13 @@ def slack_of(function, operands, value):
     if value.dtype.kind not in "fc":
         return np.zeros(value.shape)
     limits = np.finfo(value.dtype)
-        size = np.maximum(*(np.where(np.isfinite(x), abs(x), 0) for x in (value.real, value.imag)))
+    size = np.maximum(*(np.where(np.isfinite(x), abs(x), 0) for x in (value.real, value.imag)))
     slack = function.ulps * np.maximum(size * limits.eps, limits.smallest_subnormal).astype(
         np.longdouble
     )
     if value.dtype.kind == "f":
         slack[~np.isfinite(value)] = 0
-if function.defined:
+    if function.defined:
         wide = np.clongdouble if np.iscomplexobj(operands[0]) else np.longdouble
         slack[~function.defined(*(np.asarray(x, wide) for x in operands))] = np.inf
     return slack

@@ -1,4 +1,4 @@
-/* x:pad, as a gather along each axis that grows. */
+/* x:pad and x:roll, as a gather along each axis that they change. */
 #include "array/api/array.h"
 
 #include "base/arguments.h"
@@ -25,20 +25,12 @@ static struct lcl_node *number(const struct padding *p, size_t value) {
     return lcl_constant(p->L, p->position, value);
 }
 
-/* Adds or subtracts `length` for the positions that lie on that side of `limit`. */
-static struct lcl_node *move_if(const struct padding *p, struct lcl_node *at,
-                                enum lcl_operator side, size_t limit, enum lcl_operator step,
-                                size_t length) {
-    return lcl_apply(p->L, p->context, LCL_WHERE, apply(p, at, side, number(p, limit)),
-                     apply(p, at, step, number(p, length)), at);
-}
-
 /* Brings positions that lie up to `reach` outside an axis of this length into it. */
 static struct lcl_node *fold_in(const struct padding *p, struct lcl_node *at, size_t length,
                                 size_t reach) {
     if (p->mode == WRAP && reach <= length) /* many times as fast as dividing */
-        return move_if(p, move_if(p, at, LCL_LESS, 0, LCL_ADD, length), LCL_GREATER_EQUAL, length,
-                       LCL_SUBTRACT, length);
+        return lcl_elementwise(p->L, &lcl_wrapping, p->position,
+                               (struct lcl_node *[]){at, number(p, length)}, 2);
     if (p->mode == WRAP) return apply(p, at, LCL_MODULO, number(p, length));
     if (p->mode != REFLECT || length == 1)
         return apply(p, apply(p, at, LCL_MAXIMUM, number(p, 0)), LCL_MINIMUM,
@@ -46,6 +38,14 @@ static struct lcl_node *fold_in(const struct padding *p, struct lcl_node *at, si
     struct lcl_node *period = number(p, 2 * length - 2);
     at = apply(p, at, LCL_MODULO, period);
     return apply(p, at, LCL_MINIMUM, apply(p, period, LCL_SUBTRACT, at));
+}
+
+/* `count` positions along an axis, of which `before` lie before its start. */
+static struct lcl_node *positions(struct padding *p, size_t count, size_t before) {
+    struct lcl_shape line = lcl_line(count);
+    p->position = count < LCL_WIDE_FROM / 2 ? LCL_INT32 : LCL_INT64;
+    return apply(p, lcl_convert(p->L, lcl_positions(p->L, &line), p->position), LCL_SUBTRACT,
+                 number(p, before));
 }
 
 static struct lcl_node *pad_axis(struct padding *p, struct lcl_node *node, unsigned axis,
@@ -58,10 +58,7 @@ static struct lcl_node *pad_axis(struct padding *p, struct lcl_node *node, unsig
     if (length == 0 && p->mode != CONSTANT)
         lcl_error(L, "axis %u is empty, so it can be padded only with a constant", axis + 1);
     if (length == 0) return lcl_expand(L, p->value, &shape);
-    struct lcl_shape line = lcl_line(shape.length[axis]);
-    p->position = line.length[0] < LCL_WIDE_FROM / 2 ? LCL_INT32 : LCL_INT64;
-    struct lcl_node *at = apply(p, lcl_convert(L, lcl_positions(L, &line), p->position),
-                                LCL_SUBTRACT, number(p, widths[0]));
+    struct lcl_node *at = positions(p, shape.length[axis], widths[0]);
     struct lcl_node *inside = fold_in(p, at, length, LCL_MAX(widths[0], widths[1])),
                     *padded = lcl_gather(L, node, axis, inside);
     if (p->mode != CONSTANT) return padded;
@@ -113,4 +110,53 @@ static int pad(lua_State *L) {
     return lcl_push_node(L, array->context, node);
 }
 
-const struct lcl_function lcl_pad_methods[] = {{"pad", pad, 3}, {0}};
+/* By the shift on top of the stack. */
+static struct lcl_node *roll_axis(struct padding *p, struct lcl_node *node, unsigned axis) {
+    lua_Integer shift = lcl_check_integer(p->L, -1, "shift", LUA_MININTEGER, LUA_MAXINTEGER),
+                length = (lua_Integer)node->view.shape.length[axis];
+    if (lcl_node_size(node) == 0 || shift % length == 0) return node;
+    size_t before = (size_t)((shift % length + length) % length);
+    return lcl_gather(p->L, node, axis,
+                      fold_in(p, positions(p, (size_t)length, before), (size_t)length, before));
+}
+
+/* Without an axis, the elements move in row-major order. */
+static int roll(lua_State *L) {
+    struct lcl_array *array = lcl_self(L, &lcl_array_class);
+    struct padding padding = {L, array->context, .mode = WRAP};
+    struct lcl_shape shape = array->view.shape;
+    lua_settop(L, 3);
+    if (lua_istable(L, 3)) {
+        LCL_OPTIONS(L, 3, "axis");
+        lua_getfield(L, 3, "axis");
+        lua_replace(L, 3);
+    }
+    unsigned axes[LCL_MAX_RANK] = {0}, count = 1;
+    if (lua_istable(L, 3))
+        count = lcl_check_axes(L, 3, &shape, axes);
+    else if (!lua_isnil(L, 3))
+        axes[0] = lcl_check_axis(L, 3, &shape);
+    else
+        shape = lcl_line(lcl_size_of(&shape));
+    bool is_list = lua_istable(L, 2);
+    size_t shifts = is_list ? lcl_check_list(L, 2, "shift", LCL_MAX_RANK) : count;
+    if (shifts != count)
+        lcl_error(L,
+                  "got %zu shifts for %u axes; give one for all, or one for each, as in :roll({1, "
+                  "-1}, {axis = {1, 2}})",
+                  shifts, count);
+    struct lcl_node *node = lcl_reshape(L, lcl_array_node(L, array), &shape);
+    for (unsigned i = 0; i < count; i++) {
+        if (is_list)
+            lua_geti(L, 2, i + 1);
+        else
+            lua_pushvalue(L, 2);
+        node = roll_axis(&padding, node, axes[i]);
+    }
+    lcl_push_node(L, array->context, node);
+    if (!lua_isnil(L, 3)) return 1;
+    struct lcl_view whole = lcl_packed_view(NULL, array->view.type, &array->view.shape);
+    return lcl_push_view(L, lcl_check_array(L, -1, "result"), &whole);
+}
+
+const struct lcl_function lcl_pad_methods[] = {{"pad", pad, 3}, {"roll", roll, 3}, {0}};

@@ -120,20 +120,46 @@ static int kind(lua_State *L) {
     return 3;
 }
 
-static int reindex(lua_State *L) {
-    struct lcl_array *array = lcl_self(L, &lcl_array_class);
+/* A shape, its strides and an offset, which stand from index 2 on. */
+static struct lcl_view check_layout(lua_State *L) {
     struct lcl_view view = {.type = LCL_BOOL, .shape = lcl_check_shape(L, 2)};
     view.layout.offset = (ptrdiff_t)luaL_optinteger(L, 4, 0);
     for (unsigned i = 0; i < view.shape.rank; i++, lua_pop(L, 1)) {
         lua_geti(L, 3, i + 1);
         view.layout.stride[i] = (ptrdiff_t)luaL_checkinteger(L, -1);
     }
+    return view;
+}
+
+static int reindex(lua_State *L) {
+    struct lcl_array *array = lcl_self(L, &lcl_array_class);
+    struct lcl_view view = check_layout(L);
     size_t begin, end;
     lcl_view_extent(&view, &begin, &end);
     if (begin > end || end > lcl_size_of(&array->view.shape))
         lcl_error(L, "the elements lie outside shape %s", lcl_show_shape(L, &array->view.shape));
     return lcl_push_node(L, array->context,
                          lcl_reindex(L, lcl_array_node(L, array), &view.shape, &view.layout));
+}
+
+static int places(lua_State *L) {
+    struct lcl_context *context = lcl_maker_context(L, 1);
+    struct lcl_view view = check_layout(L);
+    size_t begin, end;
+    lcl_view_extent(&view, &begin, &end);
+    struct lcl_shape line = lcl_line(end);
+    struct lcl_node *node = lcl_reindex(L, lcl_positions(L, &line), &view.shape, &view.layout);
+    return lcl_push_node(L, context,
+                         lcl_convert(L, node, end < LCL_WIDE_FROM ? LCL_INT32 : LCL_INT64));
+}
+
+static int expand(lua_State *L) {
+    struct lcl_array *array = lcl_self(L, &lcl_array_class);
+    struct lcl_shape shape = lcl_check_shape(L, 2);
+    if (shape.rank < array->view.shape.rank)
+        lcl_error(L, "shape %s has more axes than %s", lcl_show_shape(L, &array->view.shape),
+                  lcl_show_shape(L, &shape));
+    return lcl_push_node(L, array->context, lcl_expand(L, lcl_array_node(L, array), &shape));
 }
 
 const struct lcl_function lcl_primitives[] = {
@@ -153,5 +179,7 @@ const struct lcl_function lcl_primitives[] = {
     {"axes", check_axes, 2},
     {"kind", kind, 1},
     {"reindex", reindex, 4},
+    {"places", places, 4},
+    {"expand", expand, 2},
     {0},
 };

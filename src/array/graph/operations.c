@@ -277,6 +277,10 @@ const struct lcl_operation lcl_row_of_index =
     FUNCTION("", 2, LCL_KEEPS, 1, "",
              .for_signed = "$r = clamp($a + ($a < ($T)0 ? $b : ($T)-1), ($T)0, $b - ($T)1);");
 
+const struct lcl_operation lcl_wrapping =
+    FUNCTION("wrap", 2, LCL_KEEPS, 2, "",
+             .for_signed = "$r = $a < ($T)0 ? $a + $b : $a >= $b ? $a - $b : $a;");
+
 const struct lcl_operation lcl_conversion = {"astype",  NULL, 1,
                                              LCL_KEEPS, 1,    .for_signed = "$r = convert_$R($a);"};
 

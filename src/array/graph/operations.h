@@ -96,6 +96,9 @@ extern const struct lcl_operation lcl_small_power;
 /* From an index into $b rows, which counts from 1 or from the end, to one that counts from 0. */
 extern const struct lcl_operation lcl_row_of_index;
 
+/* Brings a position that is at most one turn outside an axis of length $b back into it. */
+extern const struct lcl_operation lcl_wrapping;
+
 /* From two floats to a complex number. */
 extern const struct lcl_operation lcl_pairing;
 

@@ -124,6 +124,22 @@ static unsigned choose_rows(const struct lcl_step *step, bool gpu, unsigned taps
     return rows;
 }
 
+/* Whether it is large, and has a few rows that all read the same memory, as those of a stack do. */
+static bool repeats_its_reads(const struct lcl_step *step, const struct lcl_tuning *tuning) {
+    enum { FEW_ROWS = 8 };
+    const struct lcl_domain *domain = step->domains;
+    bool reads = false;
+    if (domain->height < 2 || domain->height > FEW_ROWS || domain->row < 8 * tuning->small ||
+        domain->height * step->count.work > LCL_MAX_INSTRUCTIONS)
+        return false;
+    LCL_EACH_IN(access, step, accesses) {
+        if (access->value == LCL_NONE || !lcl_is_in_runs(access)) continue;
+        if (access->stride[domain->rank - 2]) return false;
+        reads = true;
+    }
+    return reads;
+}
+
 /* The code for uneven rows takes even ones too, so only a large kernel is worth a version for them.
  * A GPU has no other. */
 static bool counts_as_even(const struct lcl_step *step, const struct lcl_tuning *tuning,
@@ -139,16 +155,18 @@ static void form_map(struct lcl_step *step, const struct lcl_tuning *tuning,
     struct lcl_form *form = &step->form;
     const struct lcl_domain *domain = step->domains;
     form->transposes = transposes(step);
-    form->by_rows = (domain->height >= (tuning->gpu ? GPU_LOWEST : 2) || has_loops(step)) &&
-                    !form->transposes &&
-                    lcl_size_of(&domain->shape) * step->count.work >= tuning->small &&
-                    domain->row >= NARROWEST;
+    bool repeats = repeats_its_reads(step, tuning);
+    form->by_rows =
+        (domain->height >= (tuning->gpu ? GPU_LOWEST : 2) || repeats || has_loops(step)) &&
+        !form->transposes && lcl_size_of(&domain->shape) * step->count.work >= tuning->small &&
+        domain->row >= NARROWEST;
     if (form->by_rows) find_uniform(step);
     form->width = lcl_step_width(step, tuning);
     if (!form->by_rows) return;
     while (form->width > domain->row) form->width /= 2;
     form->even = counts_as_even(step, tuning, domain->row);
-    form->rows = choose_rows(step, tuning->gpu, find_taps(step, history));
+    unsigned taps = find_taps(step, history);
+    form->rows = repeats ? (unsigned)domain->height : choose_rows(step, tuning->gpu, taps);
 }
 
 static unsigned choose_held(const struct lcl_step *step, const struct lcl_tuning *tuning) {

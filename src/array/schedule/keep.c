@@ -131,13 +131,19 @@ static unsigned waste_of(const struct lcl_node *node) {
     return node->cost > LCL_LOAD_COST ? node->cost - LCL_LOAD_COST : 0;
 }
 
+/* Such as the positions of a roll, which are no quicker to load than to compute. */
+static bool is_index_arithmetic(const struct lcl_node *node) {
+    return node->ancestry.held == 0 && node->cost < LCL_DEAR_COST;
+}
+
 /* Within a kernel, the loads of a value that is computed again come from a cache. So it is worth a
  * store, a load and a launch only if that saves a good deal of work. */
 static bool is_repeated(const struct lcl_surveyed *entry, const struct lcl_tuning *tuning) {
     const struct lcl_node *node = entry->node;
     double size = (double)lcl_node_size(node), wasted = (entry->evaluations - size) * entry->work;
     return (node->kind == LCL_OPERATION || node->looped) && wasted >= SAVED_WORK * size &&
-           (entry->several || wasted >= LAUNCH_WORK) && lcl_has_room_for(node, tuning);
+           (entry->several || wasted >= LAUNCH_WORK) && !is_index_arithmetic(node) &&
+           lcl_has_room_for(node, tuning);
 }
 
 void lcl_choose_kept(struct lcl_survey *survey, const struct lcl_tuning *tuning) {

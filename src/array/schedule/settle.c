@@ -97,7 +97,7 @@ static size_t element_size(const struct lcl_step *step) {
     size_t size = 1;
     LCL_EACH_IN(access, step, accesses) {
         enum lcl_dtype type =
-            access->buffer == LCL_NONE ? LCL_INT64 : step->buffers[access->buffer].type;
+            access->buffer == LCL_NONE ? LCL_INT32 : step->buffers[access->buffer].type;
         if (access->pattern != LCL_SINGLE) size = LCL_MAX(size, lcl_dtype_size(type));
     }
     return size;
