@@ -34,6 +34,7 @@ static void run(struct lcl_launcher *launcher, void *self) {
     struct lcl_tiles tiles = {launcher, 1, .length = line.length[0]};
     launcher->title = "filter";
     lcl_define_combining(launcher, "index_t", 0);
+    lcl_define(launcher, "SIZE", (int64_t)lcl_dtype_size(node->view.type));
     lcl_tiles_build(&tiles, lcl_filter_cl, node->view.type, tiles.length <= LONGEST_CHAIN);
 
     bool counted = lcl_tiles_need_two_passes(&tiles);

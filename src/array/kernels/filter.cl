@@ -1,7 +1,17 @@
 // Keeps the elements of input 0 where input 1 is true, after scan_tiles.cl: a scan of counts tells
 // each vector where its elements go.
 
+#if NATIVE_X86 && defined(__AVX512F__) && GROUP == 1 && W == 16
+#if __has_builtin(__builtin_ia32_compresssi512_mask) &&                                            \
+    __has_builtin(__builtin_ia32_storedqusi512_mask)
+#define AVX512 1
+#endif
+#endif
+
 INLINE uint to_bits(V1 mask) {
+#if AVX512
+    return __builtin_ia32_pmovmskb128(-as_char16(mask));
+#else
     union {
         V1 all;
         T1 at[W];
@@ -9,11 +19,28 @@ INLINE uint to_bits(V1 mask) {
     uint bits = 0;
     ALL_LANES(j) bits |= (uint)lanes.at[j] << j;
     return bits;
+#endif
 }
 
 INLINE void store_kept(global T0 *out, const lanes_t rows[ROWS], const uint keep[ROWS],
                        const S places[ROWS]) {
-#if GROUP == 1
+#if AVX512 && SIZE >= 4
+    // Packing in a register and storing under a mask is faster than the instruction that does both.
+    EACH_ROW(r) UNROLL for (uint j = 0; j < W; j += 64 / SIZE) {
+        uint bits = keep[r] >> j & (SIZE == 4 ? 0xFFFF : 0xFF), first = (1u << popcount(bits)) - 1;
+        void *to = (void *)(size_t)out;
+#if SIZE == 4
+        int16 all = as_int16(rows[r].all);
+        __builtin_ia32_storedqusi512_mask(to, __builtin_ia32_compresssi512_mask(all, all, bits),
+                                          first);
+#else
+        long8 all = as_long8(j ? rows[r].all.hi : rows[r].all.lo);
+        __builtin_ia32_storedqudi512_mask(to, __builtin_ia32_compressdi512_mask(all, all, bits),
+                                          first);
+#endif
+        out += popcount(bits);
+    }
+#elif GROUP == 1
     // A branch on each element would be mispredicted. Storing them all overshoots by one, into
     // another group's share, hence the detour.
     T0 kept[TILE + 1];
