@@ -1,5 +1,6 @@
 local array = require "opencl.array"
 local cl = require "opencl"
+local commands = require "spec.array.commands"
 local helpers = require "spec.array.scan_support"
 local support = require "spec.support"
 
@@ -51,6 +52,16 @@ describe("filter", function()
     local want = kept(values, function(i) return mask[(i - 1) // 21 + 1] end)
     check("long", {#want // 21, 3, 7}, want, x:filter(mask))
     check("long", {2, 0}, {}, array.zeros("long", {3, 0}):filter{true, false, true})
+  end)
+
+  it("has nonzero beside it, whose positions need no check", function()
+    local x = array.new("bool", {{false, true, false}, {true, false, true}})
+    local rows, columns = x:nonzero()
+    commands.expect(0, array.take, x, columns, 2)
+    check("long", {3}, {1, 2, 2}, rows)
+    check("long", {3}, {2, 1, 3}, columns)
+    check("long", {2}, {1, 3}, x[2]:nonzero())
+    support.raises(function() return x[{1, 1}]:nonzero() end, "{}")
   end)
 
   it("gives a few elements no more memory than they need", function()

@@ -107,6 +107,35 @@ describe("scattering", function()
     check("float", {3}, {2, 0, 4}, array.zeros("float", 3):add_at({3, 1, 3}, 2))
   end)
 
+  it("goes along any axis #layouts", function()
+    local random, count = support.random(23), helpers.long() // 3
+    for _, rows in ipairs{7, count} do
+      local x, want = helpers.random_array("float", {3, rows}, random)
+      local amounts, values = helpers.random_array("float", {3, count}, random)
+      local indices = support.list(count, function(i)
+        local row = random(rows)
+        for slab = 0, 2 do
+          want[slab * rows + row] = math.min(want[slab * rows + row], values[slab * count + i])
+        end
+        return row
+      end)
+      check("float", {3, rows}, want, x:min_at(indices, amounts, 2))
+    end
+  end)
+
+  it("keeps the greatest, or NaN from either side", function()
+    local x = array.new("float", {0 / 0, 1, -math.huge, 5})
+    local got = x:max_at({1, 2, 2, 3, 3, 4}, {9, 0 / 0, 9, -2, -3, 4}):totable()
+    assert.same({true, true, -2, 5}, {got[1] ~= got[1], got[2] ~= got[2], got[3], got[4]})
+    support.raises(function() array.zeros("cfloat", 2):max_at({1}, 1) end, "order")
+  end)
+
+  it("adds complex numbers and halves", function()
+    local z = array.new("cfloat", {1, 2}):add_at({2, 2}, {re = 1, im = -3})
+    assert.same({1, 0, 4, -6}, {z[1].re, z[1].im, z[2].re, z[2].im})
+    assert.same({2050, 2}, array.new("half", {2048, 2}):add_at({1, 1}, 1):totable())
+  end)
+
   it("writes through views", function()
     local x = array.new("float", {{1, 2, 3}, {4, 5, 6}})
     x[2]:put({1, 3}, {40, 60})
@@ -133,7 +162,7 @@ describe("scattering", function()
       args = {"--tags=layouts", "spec/array/scatter_spec.lua"},
       env = {LUA_OPENCL_ARRAY_STYLE = style}, timeout = 200,
     })
-    assert.matches("%f[%d]3 passed, 0 failed", result.stdout .. result.stderr)
+    assert.matches("%f[%d]4 passed, 0 failed", result.stdout .. result.stderr)
   end)
 
   it("reads a strided target as it was", function()

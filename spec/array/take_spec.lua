@@ -38,6 +38,16 @@ describe("take", function()
       (x:transpose() * 10):take(array.new("char", {0, 2}) - 1))
   end)
 
+  it("picks along any axis, with the same indices for each line or with its own", function()
+    local x = array.new("float", {{1, 2, 3}, {4, 5, 6}})
+    check("float", {2, 2}, {3, 1, 6, 4}, x:take({3, 1}, {axis = -1}))
+    check("float", {2, 2}, {3, 1, 5, 6}, x:take_along_axis{{3, 1}, {2, -1}})
+    support.raises(function() return x:take({3}, 1) end, 3, "length 2")
+    support.raises(function() return x:take_along_axis({{3}}, 1) end, 3, "length 2")
+    support.raises(function() return x:take_along_axis{1, 2} end, "{2}", "{2, 3}")
+    support.raises(function() return x:take_along_axis{{1}, {1}, {1}} end, "{3, 1}", "{2, 3}")
+  end)
+
   it("names a bad index", function()
     local x = array.new("float", {1, 2, 3})
     for _, bad in ipairs{0, 4, -4, (1 << 32) + 1, math.maxinteger, math.mininteger} do
