@@ -7,9 +7,10 @@
 
 /* After a call its threads spin, by default for 2^26 cycles, on the cores that the next kernel
  * needs. They must still bridge the gaps within one. */
-struct lcl_library lcl_openblas = {
-    "OpenBLAS", "libopenblas.so.0", "libopenblas-dev", .setting = "OPENBLAS_THREAD_TIMEOUT=16",
-    .names = {"cblas_sgemm", "cblas_dgemm", "cblas_cgemm", "cblas_zgemm"}};
+struct lcl_library lcl_openblas = {"OpenBLAS", "libopenblas.so.0", "libopenblas-dev",
+                                   .setting = "OPENBLAS_THREAD_TIMEOUT=16",
+                                   .names = {"cblas_sgemm", "cblas_dgemm", "cblas_cgemm",
+                                             "cblas_zgemm", "openblas_get_num_threads"}};
 
 /* Before a fork OpenBLAS stops its threads, and hangs if they are at work. */
 static pthread_mutex_t running = PTHREAD_MUTEX_INITIALIZER;

@@ -5,7 +5,9 @@
 #include "array/graph/shape.h"
 #include "array/kernels/library.h"
 
+/* Its first routines are the products, in the order of the types. */
 extern struct lcl_library lcl_openblas;
+enum { LCL_OPENBLAS_THREADS = 4 };
 
 /* Every call of either library stands between these. Any thread may make one. */
 void lcl_enter_blas(void);

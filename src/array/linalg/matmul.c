@@ -80,16 +80,18 @@ static bool has_openblas(lua_State *L, struct lcl_queue *queue) {
 }
 
 /* CLBlast pads its operands to tiles, and gives each unit some tiles of the result. So it loses on
- * a few lines, a short inner axis, or a few long sums. OpenBLAS has kernels for most of those. */
+ * a few lines, a short inner axis, small matrices, or a few long sums. OpenBLAS has kernels for
+ * most of those. */
 static bool is_deferred(lua_State *L, const struct request *r) {
-    enum { FEW_LINES = 8, LONG_SUM = 1024, SUMS_PER_UNIT = 128, WIDE = 16 };
+    enum { FEW_LINES = 8, LONG_SUM = 1024, SUMS_PER_UNIT = 128, WIDE = 16, TINY = 4 };
     struct lcl_queue *queue = lcl_queue_for(L, r->operands[0]->context);
     size_t count = r->size.count, m = r->size.lines[0], n = r->size.lines[1], k = r->size.inner;
     if (!lcl_is_inexact(r->type) || LCL_MIN(m, n) <= 1 || count * k == 0 ||
-        (k <= LCL_SHORT_SUM / 2 && n >= WIDE))
+        (k <= TINY && (n >= WIDE || lcl_is_stack_within(&r->size, TINY))))
         return true;
     return !has_openblas(L, queue) &&
            (LCL_MIN(m, n) <= FEW_LINES || k <= LCL_SHORT_SUM ||
+            lcl_is_stack_within(&r->size, LCL_SMALL_SIDE) ||
             (k >= LONG_SUM && count * m * n <= SUMS_PER_UNIT * queue->device->compute_units));
 }
 
@@ -111,15 +113,15 @@ static bool flatten(struct lcl_view *view, const struct lcl_shape *flat) {
     return true;
 }
 
-/* The node's elements in a new block, with that shape. */
 static struct lcl_view stored(lua_State *L, struct lcl_queue *queue, struct lcl_node *node,
                               const struct lcl_shape *flat) {
     return lcl_packed_view(lcl_compute(L, queue, node).block, node->view.type, flat);
 }
 
-/* Another library's buffer may forbid the host to map it. */
+/* Another library's buffer may forbid the host to map it. Without OpenBLAS, complex numbers are
+ * taken for pairs of real ones, which must lie along the rows. */
 static struct lcl_view in_memory(lua_State *L, struct lcl_queue *queue, const struct request *r,
-                                 unsigned which, bool mapped) {
+                                 unsigned which, bool openblas) {
     struct lcl_array *array = r->operands[which];
     struct lcl_shape flat = flat_shape(r, which);
     if (array->view.type == r->type) {
@@ -128,35 +130,61 @@ static struct lcl_view in_memory(lua_State *L, struct lcl_queue *queue, const st
         lcl_view_extent(&view, &begin, &end);
         if (flatten(&view, &flat) && lcl_blas_pitch(&view) &&
             end / lcl_dtype_size(lcl_real_type(r->type)) <= INT32_MAX &&
-            !(mapped && view.block->access))
+            (openblas ? !view.block->access
+                      : !lcl_is_complex(r->type) || lcl_blas_form(&view) == LCL_BLAS_PLAIN))
             return view;
     }
     return stored(L, queue, flat_node(L, r, which), &flat);
 }
 
-static void check_reach(lua_State *L, const struct lcl_shape *shape) {
-    if (lcl_size_of(shape) > INT32_MAX)
-        lcl_error(L, "shape %s has %zu elements; the limit in a product is %d",
-                  lcl_show_shape(L, shape), lcl_size_of(shape), INT32_MAX);
+/* The second operand with each row followed by i times that row. As pairs of real numbers, its
+ * product with the first is the complex one, in as many operations, by the tuned real kernels. */
+static struct lcl_view with_imaginary_rows(lua_State *L, struct lcl_queue *queue,
+                                           const struct request *r) {
+    struct lcl_shape flat = flat_shape(r, 1);
+    size_t n = flat.length[LCL_COLUMN];
+    struct lcl_node *rows =
+        lcl_reshape(L, flat_node(L, r, 1), &(struct lcl_shape){3, {lcl_size_of(&flat) / n, 1, n}});
+    struct lcl_node *negated =
+        lcl_apply(L, queue->context, LCL_NEGATE, lcl_part(L, rows, true), NULL, NULL);
+    struct lcl_node *both =
+        lcl_apply(L, queue->context, LCL_WHERE, lcl_positions(L, &(struct lcl_shape){2, {2, 1}}),
+                  lcl_pair(L, negated, lcl_part(L, rows, false)), rows);
+    flat.length[LCL_ROW] *= 2;
+    return stored(L, queue, both, &flat);
+}
+
+static void split_into_parts(struct lcl_view *stack) {
+    stack->type = lcl_real_type(stack->type);
+    stack->shape.length[LCL_COLUMN] *= 2;
+    stack->layout = (struct lcl_layout){
+        2 * stack->layout.offset,
+        {2 * stack->layout.stride[LCL_MATRIX], 2 * stack->layout.stride[LCL_ROW], 1}};
+}
+
+static void check_reach(lua_State *L, const struct lcl_shape *shape, enum lcl_dtype type) {
+    size_t most = INT32_MAX / (lcl_is_complex(type) ? 4 : 1);
+    lcl_check_shape_size(L, shape);
+    if (lcl_size_of(shape) > most)
+        lcl_error(L, "an operand or the result has %zu elements; the limit in a product is %zu",
+                  lcl_size_of(shape), most);
 }
 
 static struct lcl_view from_library(lua_State *L, const struct request *r) {
     struct lcl_shape shapes[] = {flat_shape(r, 0),
                                  flat_shape(r, 1),
                                  {3, {r->size.count, r->size.lines[0], r->size.lines[1]}}};
-    for (size_t i = 0; i < LCL_COUNT(shapes); i++) {
-        lcl_check_shape_size(L, &shapes[i]);
-        check_reach(L, &shapes[i]);
-    }
+    for (size_t i = 0; i < LCL_COUNT(shapes); i++) check_reach(L, &shapes[i], r->type);
     struct lcl_product p = {.queue = lcl_array_queue(L, r->operands[0])};
-    bool openblas = has_openblas(L, p.queue);
+    bool openblas = has_openblas(L, p.queue), in_parts = !openblas && lcl_is_complex(r->type);
     if (!openblas)
         lcl_library_require(L, &lcl_clblast, lcl_openblas_suits(L, p.queue) ? &lcl_openblas : NULL);
     p.a = in_memory(L, p.queue, r, 0, openblas);
-    p.b = in_memory(L, p.queue, r, 1, openblas);
+    p.b = in_parts ? with_imaginary_rows(L, p.queue, r) : in_memory(L, p.queue, r, 1, openblas);
     if (p.a.shape.length[LCL_MATRIX] == 1) p.a.layout.stride[LCL_MATRIX] = 0;
     p.a.shape.length[LCL_MATRIX] = r->size.count;
     p.result = lcl_new_view(L, p.queue, r->type, &shapes[2]);
+    if (in_parts) split_into_parts(&p.a), split_into_parts(&p.b), split_into_parts(&p.result);
     (openblas ? lcl_openblas_multiply : lcl_clblast_multiply)(L, &p);
     return lcl_packed_view(p.result.block, r->type, &r->result);
 }

@@ -6,6 +6,8 @@
 #include "array/linalg/host.h"
 #include "array/linalg/product.h"
 
+#include <pthread.h>
+
 #define GEMM(factor)                                                                               \
     void (*)(int, int, int, int, int, int, factor, const void *, int, const void *, int, factor,   \
              void *, int)
@@ -23,7 +25,7 @@ struct call {
 
 static void multiply(const struct call *c, size_t i) {
     void *routine = lcl_openblas.routines[c->type - LCL_FLOAT32];
-#define PASS(stack) (stack).first + (stack).step *i, (stack).pitch
+#define PASS(stack) &(stack).first[(stack).step * i], (stack).pitch
 #define CALL(factor, one, zero)                                                                    \
     ((GEMM(factor))routine)(LCL_BLAS_ROW_MAJOR, c->a.form, c->b.form, c->m, c->n, c->k, one,       \
                             PASS(c->a), PASS(c->b), zero, PASS(c->result))
@@ -35,10 +37,46 @@ static void multiply(const struct call *c, size_t i) {
     }
 }
 
+struct share {
+    const struct call *call;
+    size_t first, end;
+    pthread_t thread;
+    bool started;
+};
+
+static void *multiply_share(void *data) {
+    const struct share *share = data;
+    for (size_t i = share->first; i < share->end; i++) multiply(share->call, i);
+    return NULL;
+}
+
+enum { MOST_THREADS = 32 };
+
+/* OpenBLAS gives a small product one thread, so a stack of them is shared out here. Each call may
+ * take a lock, for which many threads with tiny products would only queue. */
+static size_t count_threads(const struct call *c) {
+    enum { THREADED = 1 << 20, CALL_COST = 1 << 10, THREAD_COST = 1 << 22, LOCK_COST = 1 << 8 };
+    size_t volume = (size_t)c->m * (size_t)c->n * (size_t)c->k;
+    if (volume > THREADED) return 1;
+    size_t allowed = (size_t)((int (*)(void))lcl_openblas.routines[LCL_OPENBLAS_THREADS])(),
+           useful = LCL_MIN(c->count * (volume + CALL_COST) / THREAD_COST, 2 + volume / LOCK_COST);
+    return LCL_MAX(LCL_MIN(LCL_MIN(allowed, useful), MOST_THREADS), 1);
+}
+
 static void CL_CALLBACK run(void *data) {
     const struct call *call = data;
+    struct share shares[MOST_THREADS];
+    size_t count = count_threads(call);
     lcl_enter_blas();
-    for (size_t i = 0; i < call->count; i++) multiply(call, i);
+    for (size_t i = count; i-- > 0;) {
+        struct share *share = &shares[i];
+        *share =
+            (struct share){call, call->count * i / count, .end = call->count * (i + 1) / count};
+        share->started = i > 0 && pthread_create(&share->thread, NULL, multiply_share, share) == 0;
+        if (!share->started) multiply_share(share);
+    }
+    for (size_t i = 0; i < count; i++)
+        if (shares[i].started) pthread_join(shares[i].thread, NULL);
     lcl_leave_blas();
 }
 

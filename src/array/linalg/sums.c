@@ -78,8 +78,14 @@ struct lcl_node *lcl_sum_products(lua_State *L, struct lcl_context *context,
         size_t each = size->lines[i] * size->inner;
         if (lcl_node_size(operands[i]) > each) factors[i].step = (ptrdiff_t)each;
     }
-    if (size->inner <= LCL_SHORT_SUM && LCL_MIN(size->lines[0], size->lines[1]) > 1)
+    size_t fewest = LCL_MIN(size->lines[0], size->lines[1]);
+    bool is_small = lcl_is_stack_within(size, LCL_SMALL_SIDE);
+    if (fewest > 1 && size->inner <= LCL_SHORT_SUM && !is_small)
         return sum_of_outer_products(L, context, size, factors);
+    /* With no operand to favour, each row of the result is a sum of the second's rows. */
+    if (fewest > 1 &&
+        (is_small || (fewest > LCL_SHORT_SUM && !lcl_is_inexact(operands[0]->view.type))))
+        return sum_of_terms(L, context, size, factors, 2, false);
     /* The larger operand is read as it lies in memory. The lines of the other go in the middle. */
     unsigned large = size->lines[1] > size->lines[0];
     bool along = lies_along[large];

@@ -11,6 +11,13 @@ struct lcl_product_size {
 
 enum { LCL_SHORT_SUM = 8 }; /* the most terms that are written out */
 
+/* Whether it is a stack whose products have at most this many rows and columns. */
+static inline bool lcl_is_stack_within(const struct lcl_product_size *size, size_t side) {
+    return size->count > 1 && LCL_MAX(size->lines[0], size->lines[1]) <= side;
+}
+
+enum { LCL_SMALL_SIDE = 16 };
+
 /* Each operand holds `count` matrices or one, in row-major order; `lies_along` tells if its inner
  * axis runs along memory. The result is pinned, and has the products' elements in row-major order.
  */
