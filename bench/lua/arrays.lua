@@ -1,26 +1,12 @@
 -- Array expressions and algorithms. Results are evaluated, then left to the collector.
+local define = require "bench.lua.define"
+
 local workloads = {}
 
 -- Loaded on first use, so that the other workloads and the start-up times do without it.
 local function array() return require "opencl.array" end
 
-local function evaluated(result)
-  return type(result) == "userdata" and result:eval() or result
-end
-
--- Makes a workload of each function, whose parameters are inputs of the given kind.
-local function define(input, functions)
-  for name, compute in pairs(functions) do
-    workloads[name] = function(job)
-      local inputs = {}
-      for seed = 1, debug.getinfo(compute, "u").nparams do inputs[seed] = job[input](seed) end
-      local x, y, z = table.unpack(inputs)
-      return function() return evaluated(compute(x, y, z)) end
-    end
-  end
-end
-
-define("array", {
+define(workloads, "array", {
   axpy = function(x, y) return 2.5 * x + y end,
   chain = function(x, y, z) return (x * x + y * y):sqrt() * (-z):exp() + 2.5 end,
   angle = function(x, y) return y:atan(x) end,
@@ -52,7 +38,7 @@ define("array", {
   concat = function(x, y) return array().concat{x, y} end,
 })
 
-define("matrix", {
+define(workloads, "matrix", {
   row_sums = function(m) return m:sum(2) end,
   column_sums = function(m) return m:sum(1) end,
   add_transpose = function(m) return m + m:transpose() end,
@@ -106,7 +92,7 @@ local function skewed(x)
   return x:eval()
 end
 
-for suffix, shape in pairs{[""] = evaluated, _skewed = skewed} do
+for suffix, shape in pairs{[""] = function(x) return x end, _skewed = skewed} do
   workloads["histogram" .. suffix] = function(job)
     local x = shape(job.array(1))
     return function() return x:histogram(job.width, 0, 1):eval() end

@@ -65,6 +65,8 @@ function fixture.new(n, width, kind)
     return x:astype(kind):copy():eval()
   end
 
+  function job.complex(seed) return job.array(seed):complex(job.array(seed + 8)):eval() end
+
   function job.noise(seed, ...)
     local size = 1
     for _, length in ipairs{...} do size = size * length end

@@ -21,7 +21,10 @@ local function samples(result)
   if type(result) == "string" then result = cl.host("float", result) end
   local length, at = fixture.elements(result)
   local count, list = math.min(length, SAMPLES), {length}
-  for k = 0, count - 1 do list[k + 2] = at(k * (length - 1) // math.max(count - 1, 1) + 1) end
+  for k = 0, count - 1 do
+    local value = at(k * (length - 1) // math.max(count - 1, 1) + 1)
+    list[k + 2] = type(value) == "table" and value.re + 2 * value.im or value
+  end
   return list
 end
 

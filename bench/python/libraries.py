@@ -16,6 +16,16 @@ class Workloads(dict):
         self[function.__name__.rstrip("_")] = function
         return function
 
+    def define(self, kind, **functions):
+        """Each takes the library's NumPy-like module, and then inputs of that kind."""
+
+        def make(lib, function):
+            inputs = [getattr(lib, kind)(seed) for seed in range(1, function.__code__.co_argcount)]
+            return functools.partial(function, lib.xp, *inputs)
+
+        for name, function in functions.items():
+            self[name] = functools.partial(make, function=function)
+
 
 def source(name):
     return (Path(__file__).parent.parent / "kernels" / f"{name}.cl").read_text()
@@ -41,7 +51,10 @@ class Library:
 
     def pick(self, values, positions):
         flat = values if isinstance(values, list) else values.reshape(-1)
-        return [float(flat[i]) for i in positions]
+        return [z.real + 2 * z.imag for z in (complex(flat[i]) for i in positions)]
+
+    def complex(self, seed):
+        return (self.noise(seed) + 1j * self.noise(seed + 8)).astype(np.complex64)
 
 
 class NumPy(Library):

@@ -10,12 +10,8 @@ workloads = Workloads()
 CLUSTERS, KMEANS_STEPS, HEAT_STEPS = 16, 4, 10
 
 
-def on_matrix(**functions):
-    for name, function in functions.items():
-        workloads[name] = lambda lib, f=function: (lambda m=lib.matrix(1): f(lib.xp, m))
-
-
-on_matrix(
+workloads.define(
+    "matrix",
     pad=lambda xp, m: xp.pad(m, 1, mode="wrap"),
     extremes=lambda xp, m: (m.min(axis=0), m.max(axis=0))[0],
     row_sums=lambda xp, m: m.sum(axis=1),
@@ -24,12 +20,8 @@ on_matrix(
     normalise=lambda xp, m: (m - m.mean(axis=0)) / m.std(axis=0))
 
 
-def on_vector(**functions):
-    for name, function in functions.items():
-        workloads[name] = lambda lib, f=function: (lambda x=lib.noise(1): f(lib.xp, x))
-
-
-on_vector(
+workloads.define(
+    "noise",
     cube=lambda xp, x: x ** 3,
     power=lambda xp, x: x ** 1.7,
     differences=lambda xp, x: x[1:] - x[:-1],

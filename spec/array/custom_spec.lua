@@ -16,6 +16,28 @@ describe("array.map", function()
     assert.same({0, 1}, {#report.builds, #report.kernels})
   end)
 
+  it("keeps each preamble's names from the others', and from the kernel's own", function()
+    local x = array.new("float", {1, 2})
+    local function scaled(by, input)
+      return array.map("float", "quotient(v)", {v = input}, {preamble = table.concat({
+        "\xEF\xBB\xBF#define W \\", by, "// float sqrt(", "enum {map = 1, place_t};",
+        "typedef struct { float x; } index_t;", "constant float PARAMS[] = {0.5f, 2}, sizes = 1;",
+        "float quotient(float v) { return (index_t){sqrt(v * v)}.x * W * map * PARAMS[1] * sizes; }",
+      }, "\r\n")})
+    end
+    local report, result = cl.profile(function()
+      return (scaled(3, scaled(3, x)) + scaled(5, x)):totable()
+    end)
+    assert.same({1, {46, 92}}, {#report.kernels, result})
+  end)
+
+  it("names the preamble's own mistakes", function()
+    local function try(text) array.map("int", "v", {v = array.ones("int", 1)}, {preamble = text}) end
+    raises(function() try "\nint f(int v) { return missing; }" end, "<preamble>:2", "missing")
+    raises(function() try '#include "other.h"' end, "#include", "kernel")
+    raises(function() try "#pragma OPENCL FP_CONTRACT ON" end, "FP_CONTRACT")
+  end)
+
   it("reports a build error at its own call", function()
     local x = array.zeros("float", 2)
     local problem = raises(function() array.map("float", "a + missing", {a = x}) end, "missing")

@@ -69,7 +69,7 @@ local written = {
   ["array.uniform array.normal"] = "real shape",
   ["array.integers"] = "dtype shape few number",
   ["array.seed"] = "number",
-  ["array.map"] = "dtype expression named",
+  ["array.map"] = "dtype expression named ?{preamble=source}",
   ["array.concat"] = "arrays ?axis",
   ["array.load array:save"] = "path",
   ["array:get"] = "position ?position",

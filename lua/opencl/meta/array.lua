@@ -124,11 +124,13 @@ function array.integers(type, shape, low, high, options) end
 function array.seed(seed) end
 
 ---An OpenCL C expression of the named values, for each element. One value must be an array.
+---`preamble` has functions, constants and macros for it to use.
 ---@param type opencl.ArrayType
 ---@param expression string
 ---@param values table<string,opencl.Operand>
+---@param options? {preamble:string?}
 ---@return opencl.Array
-function array.map(type, expression, values) end
+function array.map(type, expression, values, options) end
 
 ---Joins arrays along an axis, by default the first.
 ---@param arrays opencl.Array[]

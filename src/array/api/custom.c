@@ -129,7 +129,11 @@ static struct lcl_context *read_values(lua_State *L, struct call *call) {
 
 static int map(lua_State *L) {
     struct call call = {.L = L};
-    lua_settop(L, VALUES);
+    lua_settop(L, VALUES + 1);
+    struct lcl_preamble *preamble =
+        lcl_option(L, LCL_OPTIONS(L, VALUES + 1, "preamble"), "preamble")
+            ? lcl_check_preamble(L, -1)
+            : NULL;
     struct lcl_context *context = read_values(L, &call);
     enum lcl_dtype result = lcl_check_dtype(L, 1, context);
     call.result = lcl_computing_type(result);
@@ -142,8 +146,8 @@ static int map(lua_State *L) {
         narrow[i] =
             array ? lcl_computing_type(array->view.type) : narrow_type(&call, call.first + (int)i);
     }
-    struct lcl_snippet *snippet =
-        lcl_check_snippet(L, 2, context, call.result, call.names, types, narrow, call.count);
+    struct lcl_snippet *snippet = lcl_check_snippet(L, 2, context, call.result, call.names, types,
+                                                    narrow, call.count, preamble);
 
     struct lcl_node *inputs[LCL_MAX_NODE_INPUTS];
     for (unsigned i = 0; i < call.count; i++) {
@@ -155,4 +159,4 @@ static int map(lua_State *L) {
     return lcl_push_node(L, context, lcl_convert(L, node, result));
 }
 
-const struct lcl_function lcl_custom_functions[] = {{"map", map, 3}, {0}};
+const struct lcl_function lcl_custom_functions[] = {{"map", map, 4}, {0}};

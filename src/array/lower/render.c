@@ -9,12 +9,33 @@ void lcl_render_snippet(lua_State *L, struct lcl_text *out, const struct lcl_sni
                     snippet->gives_bool ? " != 0" : "", snippet->restoring->data);
 }
 
+static uint64_t preamble_key(const struct lcl_instruction *instruction) {
+    return instruction->snippet->preamble ? instruction->snippet->preamble->key : 0;
+}
+
+/* The snippets from `first` on that share its preamble. */
+static void emit_kindred(const struct lcl_writer *w, unsigned first, bool *done) {
+    const struct lcl_instruction *instructions = w->step->instructions;
+    const struct lcl_preamble *preamble = instructions[first].snippet->preamble;
+    if (preamble)
+        EMIT(w, "#define LCL_OWN(name) own%u_##name\n%s%s", first, preamble->opening->data,
+             preamble->text->data);
+    for (unsigned i = first; i < w->step->count.instructions; i++) {
+        if (!instructions[i].snippet ||
+            preamble_key(&instructions[i]) != preamble_key(&instructions[first]))
+            continue;
+        lcl_render_snippet(w->L, w->out, instructions[i].snippet,
+                           lcl_format(w->L, "lcl_custom_%u", i));
+        done[i] = true;
+    }
+    if (preamble) EMIT(w, "%s#undef LCL_OWN\n", preamble->closing->data);
+}
+
 static void emit_snippets(const struct lcl_writer *w) {
     const struct lcl_step *step = w->step;
+    bool done[LCL_MAX_INSTRUCTIONS] = {0};
     for (unsigned i = 0; i < step->count.instructions; i++)
-        if (step->instructions[i].snippet)
-            lcl_render_snippet(w->L, w->out, step->instructions[i].snippet,
-                               lcl_format(w->L, "lcl_custom_%u", i));
+        if (step->instructions[i].snippet && !done[i]) emit_kindred(w, i, done);
     LCL_EACH_IN(result, step, results) {
         if (result->role == LCL_REDUCED && result->node->snippet)
             lcl_render_snippet(w->L, w->out, result->node->snippet,

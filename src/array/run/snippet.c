@@ -14,6 +14,7 @@ static void destroy(void *self) {
     lcl_unref(snippet->expression);
     lcl_unref(snippet->hiding);
     lcl_unref(snippet->restoring);
+    lcl_unref(snippet->preamble);
 }
 
 static void add_words(lua_State *L, struct lcl_text *text, const char *const *words) {
@@ -27,9 +28,14 @@ static void build_alone(lua_State *L, struct lcl_context *context,
                         const struct lcl_snippet *snippet) {
     static const char ending[] = ");\n}\nkernel void lcl_unused(void) {}";
     struct lcl_source *source = lcl_source_new(L);
-    const char *opening =
-        lcl_format(L, "%s%s%s lcl_checked%s", lcl_pragmas_cl, snippet->hiding->data,
-                   snippet->result, snippet->function->data);
+    const struct lcl_preamble *preamble = snippet->preamble;
+    const char *opening = lcl_format(L, "%s#define LCL_OWN(name) own_##name\n%s", lcl_pragmas_cl,
+                                     preamble ? preamble->opening->data : "");
+    lcl_source_add(L, source, opening, strlen(opening), "<names>", false);
+    if (preamble)
+        lcl_source_add(L, source, preamble->text->data, preamble->text->size, "<preamble>", false);
+    opening = lcl_format(L, "%s%s lcl_checked%s", snippet->hiding->data, snippet->result,
+                         snippet->function->data);
     lcl_source_add(L, source, opening, strlen(opening), "<parameters>", false);
     lcl_source_add(L, source, snippet->expression->data, snippet->expression->size, "<expression>",
                    false);
@@ -54,10 +60,11 @@ static const char *check_expression(lua_State *L, int index) {
 
 static struct lcl_snippet *new_snippet(lua_State *L, const char *expression, enum lcl_dtype result,
                                        const char *const *names, const enum lcl_dtype *types,
-                                       unsigned count) {
+                                       unsigned count, struct lcl_preamble *preamble) {
     static const struct lcl_class snippet_class = {sizeof(struct lcl_snippet), destroy, NULL};
     struct lcl_snippet *snippet = lcl_new(L, &snippet_class, 0);
     snippet->result = lcl_c_name(result);
+    snippet->preamble = lcl_ref(preamble);
     snippet->gives_bool = result == LCL_BOOL;
     snippet->expression = lcl_ref(lcl_text_new(L));
     snippet->hiding = lcl_ref(lcl_text_new(L));
@@ -72,8 +79,8 @@ static struct lcl_snippet *new_snippet(lua_State *L, const char *expression, enu
     }
     ADD(L, function, ") {\n    return (\n");
     snippet->key[0] = lcl_hash(LCL_HASH_START + result, function->data, function->size);
-    snippet->key[1] =
-        lcl_hash(LCL_HASH_START, snippet->expression->data, snippet->expression->size);
+    snippet->key[1] = lcl_hash(preamble ? preamble->key : LCL_HASH_START, snippet->expression->data,
+                               snippet->expression->size);
     return snippet;
 }
 
@@ -101,13 +108,14 @@ static bool builds(lua_State *L, struct lcl_context *context, const struct lcl_s
 struct lcl_snippet *lcl_check_snippet(lua_State *L, int index, struct lcl_context *context,
                                       enum lcl_dtype result, const char *const *names,
                                       enum lcl_dtype *types, const enum lcl_dtype *fallback,
-                                      unsigned count) {
+                                      unsigned count, struct lcl_preamble *preamble) {
     const char *expression = check_expression(L, index);
-    struct lcl_snippet *snippet = new_snippet(L, expression, result, names, types, count);
+    struct lcl_snippet *snippet = new_snippet(L, expression, result, names, types, count, preamble);
     if (is_built(L, context, snippet)) return snippet;
     if (memcmp(types, fallback, count * sizeof *types) != 0) {
         /* Its key says what it stands in for, so finding it shows that the first has failed. */
-        struct lcl_snippet *second = new_snippet(L, expression, result, names, fallback, count);
+        struct lcl_snippet *second =
+            new_snippet(L, expression, result, names, fallback, count, preamble);
         second->key[1] ^= snippet->key[0];
         bool known = is_built(L, context, second);
         if (!known && builds(L, context, snippet)) return snippet;
@@ -123,5 +131,6 @@ struct lcl_snippet *lcl_check_combiner(lua_State *L, int index, struct lcl_conte
                                        enum lcl_dtype type) {
     type = lcl_computing_type(type);
     enum lcl_dtype types[] = {type, type};
-    return lcl_check_snippet(L, index, context, type, (const char *[]){"a", "b"}, types, types, 2);
+    return lcl_check_snippet(L, index, context, type, (const char *[]){"a", "b"}, types, types, 2,
+                             NULL);
 }
