@@ -1,4 +1,4 @@
--- Makes a workload of each function, whose parameters are inputs of the given kind: see fixture.lua.
+-- Makes a workload of each function, whose parameters are inputs of a kind that fixture.lua has.
 return function(workloads, input, functions)
   for name, compute in pairs(functions) do
     workloads[name] = function(job)

@@ -22,7 +22,8 @@ describe("array.map", function()
       return array.map("float", "quotient(v)", {v = input}, {preamble = table.concat({
         "\xEF\xBB\xBF#define W \\", by, "// float sqrt(", "enum {map = 1, place_t};",
         "typedef struct { float x; } index_t;", "constant float PARAMS[] = {0.5f, 2}, sizes = 1;",
-        "float quotient(float v) { return (index_t){sqrt(v * v)}.x * W * map * PARAMS[1] * sizes; }",
+        "float quotient(float v) {",
+        "  return (index_t){sqrt(v * v)}.x * W * map * PARAMS[1] * sizes;", "}",
       }, "\r\n")})
     end
     local report, result = cl.profile(function()
@@ -32,7 +33,8 @@ describe("array.map", function()
   end)
 
   it("names the preamble's own mistakes", function()
-    local function try(text) array.map("int", "v", {v = array.ones("int", 1)}, {preamble = text}) end
+    local values = {v = array.ones("int", 1)}
+    local function try(text) array.map("int", "v", values, {preamble = text}) end
     raises(function() try "\nint f(int v) { return missing; }" end, "<preamble>:2", "missing")
     raises(function() try '#include "other.h"' end, "#include", "kernel")
     raises(function() try "#pragma OPENCL FP_CONTRACT ON" end, "FP_CONTRACT")

@@ -47,7 +47,7 @@ describe("array.new", function()
     raises(function() array.new("bool", {true, 2}) end, "data[2]", 2)
     raises(function() array.new("int", {1, 2, 3}, {2, 2}) end, 3, "{2, 2}")
     raises(function() array.new("int", "12345") end, 5, 4)
-    raises(function() array.new("half", {1}) end, "half", "bool", "double")
+    raises(function() array.new("float4", {1}) end, "float4", "bool", "double")
     local loop = {}
     loop[1] = loop
     raises(function() array.new("int", loop) end, 8)

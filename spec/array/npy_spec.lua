@@ -40,6 +40,22 @@ local function listing(folder)
 end
 
 describe("array.load", function()
+  it("reads halves and complex numbers, in either byte order, and saves them", function()
+    local folder <close> = support.folder()
+    for _, order in ipairs{"<", ">"} do
+      for code, case in pairs{
+        f2 = {"half", {1.5, -2}, string.pack(order .. "I2I2", 0x3e00, 0xc000)},
+        c8 = {"cfloat", {{re = 1, im = -2}, {re = 4, im = 3}},
+          (order .. "ffff"):pack(1, -2, 4, 3)},
+      } do
+        load(npy(header(order .. code, "2,"), case[3])):save(folder.path .. "/y.npy")
+        local x = array.load(folder.path .. "/y.npy")
+        assert.same({case[1], case[2]}, {x.type, x:totable()})
+        assert.matches("'<" .. code .. "'", support.read_file(folder.path .. "/y.npy"), 1, true)
+      end
+    end
+  end)
+
   it("reads every type in either byte order", function()
     for type, row in pairs(TYPES) do
       for _, order in ipairs{"<", ">"} do
@@ -88,7 +104,7 @@ describe("array.load", function()
     ["an archive"] = {"PK\3\4....", ".npz"},
     ["a later version"] = {npy("{}", "", 4), "version 4.0"},
     ["a huge header"] = {"\x93NUMPY\2\0\255\255\255\255", 4294967295},
-    ["half precision"] = {npy(header("<f2", "1,"), "ab"), "<f2", "float32"},
+    ["extended precision"] = {npy(header("<f16", "1,"), ("ab"):rep(8)), "<f16", "float64"},
     ["pickled objects"] = {npy(header("|O", "1,")), "|O"},
     ["fields"] = {npy "{'descr': [('a', '<i4')]}", "structured"},
     ["a missing key"] = {npy "{'descr': '<i4', 'shape': ()}", "fortran_order"},
@@ -113,6 +129,7 @@ describe("array.load", function()
       ushort = "=H uint16 ushort", int = "i int32 intc i04", uint = "I uint32 uintc",
       long = "l q p n int int_ int64 long longlong intp",
       ulong = "L Q P N uint uint64 ulong ulonglong uintp",
+      half = "e half float16", cfloat = "F csingle complex64",
       float = "f single float32 ()f4", double = TYPES.double and "d |d float double float64",
     } do
       for spelling in (spellings or ""):gmatch "%S+" do
@@ -121,7 +138,7 @@ describe("array.load", function()
     end
     local prefixed = "{u'descr': u'>h', u'fortran_order': False, r'shape': (1,)}"
     assert.same({258}, load(npy(prefixed, "\1\2")):totable())
-    for _, spelling in ipairs{"<float64", "Float64", "", "?1", "e", "g", "i3", "ff"} do
+    for _, spelling in ipairs{"<float64", "Float64", "", "?1", "G", "g", "i3", "ff"} do
       support.raises(function() load(npy(header(spelling, "0,"))) end, "not supported")
     end
   end)

@@ -10,8 +10,8 @@ end
 describe("the hint for a missing name", function()
   it("knows NumPy's and PyOpenCL's names", function()
     local x, buffer = array.new("int", {1}), cl.buffer("int", 1)
-    assert.same({"use :transpose()", "use :reshape{-1}", "use .type", "use :clamp", "use :asin"},
-      {hint(x, "T"), hint(x, "flatten"), hint(x, "dtype"), hint(array, "clip"),
+    assert.same({"use :conj()", "use :reshape{-1}", "use .type", "use :clamp", "use :asin"},
+      {hint(x, "conjugate"), hint(x, "flatten"), hint(x, "dtype"), hint(array, "clip"),
         hint(array, "arcsin")})
     assert.same({"use .byte_size", "use .devices", "use cl.buffer(type, data)"},
       {hint(buffer, "nbytes"), hint(cl.platforms()[1], "get_devices"), hint(cl, "Buffer")})
@@ -32,7 +32,7 @@ describe("the hint for a missing name", function()
 
   it("is silent in doubt", function()
     local x = array.new("int", {1})
-    local keys = "k det inv norm real imag diff sinc roll median cumprod nansum tile outer"
+    local keys = "k sinc kron mode ptp convolve"
     for key in keys:gmatch "%a+" do
       assert.same({}, {[key] = hint(x, key)})
     end

@@ -26,7 +26,8 @@ static void open_deferral(lua_State *L) {
 
 int lcl_make_array_module(lua_State *L) {
     static const struct lcl_function *const makers[] = {lcl_make_functions, lcl_custom_functions,
-                                                        lcl_file_makers, LCL_ALGORITHM_MAKERS};
+                                                        lcl_elementwise_makers, lcl_file_makers,
+                                                        LCL_ALGORITHM_MAKERS};
     static const struct lcl_function *const methods[] = {
         lcl_view_functions,        lcl_read_functions, lcl_assign_functions,
         lcl_elementwise_functions, lcl_reduce_methods, lcl_take_methods,

@@ -111,12 +111,20 @@ end
 
 -- Views
 
-function methods.expand_dims(x, axis)
-  local shape = x.shape
+---The place from 1 of an axis that is to join those of `shape`.
+---@param shape integer[]
+---@param axis any
+---@return integer
+local function new_axis(shape, axis)
   if #shape == MAX_RANK then P.fail("the limit is %d axes", MAX_RANK) end
   axis = P.integer(P.options(axis, "axis").axis or 1, "axis", -#shape - 1, #shape + 1)
   if axis == 0 then P.fail "axis 0 is out of range; axes count from 1" end
-  table.insert(shape, axis < 0 and axis + #shape + 2 or axis, 1)
+  return axis < 0 and axis + #shape + 2 or axis
+end
+
+function methods.expand_dims(x, axis)
+  local shape = x.shape
+  table.insert(shape, new_axis(shape, axis), 1)
   return x:reshape(shape)
 end
 
@@ -179,20 +187,24 @@ end
 function makers.stack(arrays, axis)
   arrays = check_arrays(P.list(arrays, "arrays"), "arrays[%d]")
   if #arrays == 0 then P.fail "arrays: the list is empty" end
-  axis = P.options(axis, "axis").axis or 1
-  local first = P.show_shape(arrays[1].shape)
-  for i, x in ipairs(arrays) do
-    local own = P.show_shape(x.shape)
-    if own ~= first then P.fail("arrays[%d] has shape %s and arrays[1] has %s", i, own, first) end
-    arrays[i] = methods.expand_dims(x, axis)
+  local shape = arrays[1].shape
+  for i = 2, #arrays do
+    local own = arrays[i].shape
+    for k = 1, math.max(#own, #shape) do
+      if own[k] ~= shape[k] then
+        P.fail("arrays[%d] has shape %s and arrays[1] has %s", i, P.show_shape(own), P.show_shape(shape))
+      end
+    end
   end
+  axis = new_axis(shape, axis)
+  table.insert(shape, axis, 1)
+  for i, x in ipairs(arrays) do arrays[i] = x:reshape(shape) end
   if #arrays > MOST_FUSED then return array.concat(arrays, axis) end
-  local shape, name = arrays[1].shape, array.result_type(table.unpack(arrays))
-  local strides, result = repeated(#shape, 0), arrays[#arrays]:astype(name)
-  axis = P.axis(result, axis)
+  local name, strides = array.result_type(table.unpack(arrays)), repeated(#shape, 0)
   shape[axis], strides[axis] = #arrays, 1
+  local result = arrays[#arrays]:astype(name)
   local places = P.places({context = result.context}, shape, strides)
-  for i = #arrays - 1, 1, -1 do result = places:eq(i - 1):where(arrays[i]:astype(name), result) end
+  for i = #arrays - 1, 1, -1 do result = places:eq(i - 1):where(arrays[i], result) end
   return result
 end
 

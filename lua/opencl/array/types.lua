@@ -14,39 +14,10 @@ function methods.reciprocal(x) return 1 / x end
 
 function methods.positive(x) return x:copy() end
 
----@param x opencl.Array|string
----@return boolean
-local function is_inexact(x) return P.kind(x):find "[fc]" ~= nil end
-
--- Floats go first: short and ushort each fit a float, though the int that holds both does not.
-function makers.result_type(...)
-  local typed, numbers, options = {}, {}, {}
-  for i = 1, select("#", ...) do
-    local item = select(i, ...)
-    if P.is_array(item) then options.context, item = item.context, item.type end
-    if type(item) == "string" then
-      table.insert(typed, is_inexact(item) and 1 or #typed + 1, item)
-    elseif item == nil or type(item) == "userdata" then
-      P.expected(item, "argument " .. i, "an array, a type or a number")
-    else
-      numbers[#numbers + 1] = item
-    end
-  end
-  if #typed == 0 then P.fail "at least one argument must be an array or a type" end
-  local result = array.zeros(typed[1], {}, options)
-  for _, name in ipairs(typed) do
-    result = array.zeros(array.where(true, result, array.zeros(name, {}, options)).type, {}, options)
-  end
-  for _, number in ipairs(numbers) do
-    result = array.zeros(array.where(true, result, number).type, {}, options)
-  end
-  return result.type
-end
-
 function makers.can_cast(from, to)
   P.kind(from)
   P.kind(to)
-  return makers.result_type(from, to) == (P.is_array(to) and to.type or to)
+  return array.result_type(from, to) == (P.is_array(to) and to.type or to)
 end
 
 local KINDS = {
@@ -76,7 +47,7 @@ local FLOATS = {[11] = "half", [24] = "float", [53] = "double"}
 
 function makers.finfo(x)
   local kind, bits, digits = P.kind(x)
-  if not is_inexact(x) then P.fail "it takes a float or complex type; for integers, use iinfo" end
+  if not kind:find "[fc]" then P.fail "it takes a float or complex type; for integers, use iinfo" end
   if kind == "c" then bits = math.floor(bits / 2) end
   local eps, top = 2 ^ (1 - digits), 2 ^ (bits - digits - 1) - 1
   local max = (2 - eps) * 2 ^ top

@@ -70,7 +70,7 @@ def slack_of(function, operands, value):
     if value.dtype.kind == "f":
         slack[~np.isfinite(value)] = 0
     if function.defined:
-        wide = np.clongdouble if np.iscomplexobj(operands[0]) else np.longdouble
+        wide = np.clongdouble if any(map(np.iscomplexobj, operands)) else np.longdouble
         slack[~function.defined(*(np.asarray(x, wide) for x in operands))] = np.inf
     return slack
 

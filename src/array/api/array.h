@@ -90,9 +90,9 @@ const char *lcl_array_describe(lua_State *L, void *self);
 void lcl_open_operations(lua_State *L, int metatable, int functions);
 
 extern const struct lcl_function lcl_make_functions[], lcl_view_functions[], lcl_read_functions[],
-    lcl_assign_functions[], lcl_elementwise_functions[], lcl_custom_functions[],
-    lcl_reduce_methods[], lcl_file_makers[], lcl_file_methods[], lcl_take_methods[],
-    lcl_pad_methods[], lcl_primitives[], lcl_indexing_primitives[];
+    lcl_assign_functions[], lcl_elementwise_functions[], lcl_elementwise_makers[],
+    lcl_custom_functions[], lcl_reduce_methods[], lcl_file_makers[], lcl_file_methods[],
+    lcl_take_methods[], lcl_pad_methods[], lcl_primitives[], lcl_indexing_primitives[];
 
 /* In value.c. All results are pinned. */
 

@@ -17,14 +17,19 @@ static int most_arguments(const struct lcl_operation *operation) {
     return is_operator(operation) ? 2 : (int)operation->arity;
 }
 
+static bool is_scalar(lua_State *L, int index) {
+    return lua_type(L, index) == LUA_TNUMBER || lua_isboolean(L, index) ||
+           lcl_is_complex_value(L, index);
+}
+
 /* Reads `count` operands from index 1 on, and returns their context. */
 static struct lcl_context *check_terms(lua_State *L, struct lcl_term *terms, unsigned count) {
     static const char *const names[] = {"operand 1", "operand 2", "operand 3"};
     struct lcl_context *context = NULL;
     for (unsigned i = 0; i < LCL_MIN(count, LCL_COUNT(names)); i++) {
-        int index = (int)i + 1, type = lua_type(L, index);
+        int index = (int)i + 1;
         terms[i] = (struct lcl_term){NULL, index};
-        if (type == LUA_TNUMBER || type == LUA_TBOOLEAN || lcl_is_complex_value(L, index)) continue;
+        if (is_scalar(L, index)) continue;
         struct lcl_array *array = lcl_test(L, index, &lcl_array_class, names[i]);
         if (!array) lcl_expected(L, index, names[i], "an array or a number");
         if (context) lcl_check_context(L, array->context, context, names[i]);
@@ -201,6 +206,35 @@ static int copy(lua_State *L) {
     struct lcl_array *array = lcl_self(L, &lcl_array_class);
     return lcl_push_node(L, array->context, lcl_array_node(L, array));
 }
+
+static int result_type(lua_State *L) {
+    struct lcl_context *context = NULL;
+    unsigned types = 0;
+    int count = lua_gettop(L);
+    for (int i = 1; i <= count; i++) {
+        const struct lcl_array *array = lcl_test(L, i, &lcl_array_class, "argument");
+        if (array)
+            context = array->context, types |= 1U << array->view.type;
+        else if (lua_type(L, i) == LUA_TSTRING)
+            types |= 1U << lcl_check_dtype(L, i, NULL);
+        else if (!is_scalar(L, i))
+            lcl_expected(L, i, lcl_format(L, "argument %d", i), "an array, a type or a number");
+    }
+    if (!types) lcl_error(L, "at least one argument must be an array or a type");
+    if (!context) context = lcl_current_queue(L)->context;
+    enum lcl_dtype type = lcl_promote_all(types, context);
+    for (int i = 1; i <= count; i++) {
+        if (!is_scalar(L, i)) continue;
+        struct lcl_node *zero = lcl_constant(L, type, 0);
+        const struct lcl_term terms[] = {{lcl_constant(L, LCL_BOOL, 0), 0}, {zero, 0}, {NULL, i}};
+        type = lcl_apply_terms(L, context, &lcl_operations[LCL_WHERE], terms)->view.type;
+    }
+    lua_pushstring(L, lcl_dtype_name(type));
+    return 1;
+}
+
+const struct lcl_function lcl_elementwise_makers[] = {{"result_type", result_type, LCL_VARIADIC},
+                                                      {0}};
 
 const struct lcl_function lcl_elementwise_functions[] = {{"clamp", clamp, 3},
                                                          {"complex", make_complex, 2},

@@ -88,6 +88,14 @@ enum lcl_dtype lcl_promote(enum lcl_dtype a, enum lcl_dtype b, const struct lcl_
     return lcl_is_complex(a) || lcl_is_complex(b) ? lcl_complex_type(widest) : widest;
 }
 
+/* Floats go first: short and ushort each fit a float, though the int that holds both does not. */
+enum lcl_dtype lcl_promote_all(unsigned types, const struct lcl_context *context) {
+    enum lcl_dtype all = LCL_BOOL;
+    for (unsigned type = LCL_DTYPES; type-- > 0;)
+        if (types >> type & 1) all = lcl_promote(all, type, context);
+    return all;
+}
+
 enum lcl_dtype lcl_sum_type(enum lcl_dtype type) {
     if (lcl_is_inexact(type)) return type;
     return type == LCL_BOOL || lcl_is_signed(type) ? LCL_INT64 : LCL_UINT64;

@@ -136,6 +136,9 @@ enum lcl_dtype lcl_check_dtype(lua_State *L, int index, const struct lcl_context
 
 enum lcl_dtype lcl_promote(enum lcl_dtype a, enum lcl_dtype b, const struct lcl_context *context);
 
+/* The same for any number of types, with a bit for each. */
+enum lcl_dtype lcl_promote_all(unsigned types, const struct lcl_context *context);
+
 /* The type in which sums and products of this one are taken. */
 enum lcl_dtype lcl_sum_type(enum lcl_dtype type);
 

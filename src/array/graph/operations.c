@@ -20,6 +20,7 @@
 /* Dividing by 0, or the least number by -1, traps on a CPU. */
 #define SAFE_DIVISOR "$T d = $b == ($T)0 || $b == ($T)-1 ? ($T)1 : $b;"
 #define SAFE_UNSIGNED_DIVISOR "$T d = $b == ($T)0 ? ($T)1 : $b;"
+#define QUOTIENT "QUOTIENT_$N($T, $W, $a, d)"
 #define OPPOSITE_SIGNS "m != ($T)0 && (m < ($T)0) != ($b < ($T)0)"
 /* Given m = fmod(a, b), a - m is a whole multiple of b. The subtraction rounds, and a division may
  * be off by 2.5 ulp, so the exact remainder of the first estimate mends it. */
@@ -30,7 +31,7 @@
     "$T sign = copysign(($T)1, $b);"                                                               \
     "$r = $b == ($T)0 ? $a * sign * ($T)INFINITY : q == ($T)0 ? copysign(q, $a) * sign : q;"
 #define SIGNED_FLOOR_DIVIDE                                                                        \
-    SAFE_DIVISOR "$T q = $a / d, m = $a - q * d;"                                                  \
+    SAFE_DIVISOR "$T q = " QUOTIENT ", m = $a - q * d;"                                            \
                  "$r = $b == ($T)0 ? ($T)0 : $b == ($T)-1 ? " NEGATED " : " OPPOSITE_SIGNS         \
                  " ? q - ($T)1 : q;"
 #define FLOAT_MODULO "$r = m == ($T)0 ? copysign(($T)0, $b) : " OPPOSITE_SIGNS " ? m + $b : m;"
@@ -142,12 +143,12 @@ const struct lcl_operation lcl_operations[] = {
     [LCL_FLOOR_DIVIDE] = OPERATOR(
         "__idiv", "//", LCL_NUMERIC, LCL_DEAR_COST, FLOAT_REST("$b") FLOAT_FLOOR_DIVIDE,
         NO_REMAINDER(DOUBLE_REST("$b") FLOAT_FLOOR_DIVIDE), .for_signed = SIGNED_FLOOR_DIVIDE,
-        .for_unsigned = SAFE_UNSIGNED_DIVISOR "$r = $b == ($T)0 ? ($T)0 : $a / d;"),
-    [LCL_MODULO] =
-        OPERATOR("__mod", "%", LCL_NUMERIC, LCL_DEAR_COST, FLOAT_REST("$b") FLOAT_MODULO,
-                 NO_REMAINDER(DOUBLE_REST("$b") FLOAT_MODULO),
-                 .for_signed = SAFE_DIVISOR "$T m = $a % d; $r = " OPPOSITE_SIGNS " ? m + d : m;",
-                 .for_unsigned = SAFE_UNSIGNED_DIVISOR "$r = $a % d;"),
+        .for_unsigned = SAFE_UNSIGNED_DIVISOR "$r = $b == ($T)0 ? ($T)0 : " QUOTIENT ";"),
+    [LCL_MODULO] = OPERATOR("__mod", "%", LCL_NUMERIC, LCL_DEAR_COST, FLOAT_REST("$b") FLOAT_MODULO,
+                            NO_REMAINDER(DOUBLE_REST("$b") FLOAT_MODULO),
+                            .for_signed = SAFE_DIVISOR "$T m = $a - " QUOTIENT
+                                                       " * d; $r = " OPPOSITE_SIGNS " ? m + d : m;",
+                            .for_unsigned = SAFE_UNSIGNED_DIVISOR "$r = $a - " QUOTIENT " * d;"),
     [LCL_NEGATE] = {"__unm", "-", 1, LCL_KEEPS, 1, "$r = -$a;", "$r = " NEGATED ";", .for_bool = "",
                     EACH_PART("-")},
     [LCL_AND] = BITWISE("__band", "&"),

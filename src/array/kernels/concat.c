@@ -39,16 +39,11 @@ static struct lcl_shape joined_shape(lua_State *L, const struct lcl_list *arrays
     return joined;
 }
 
-/* Floats go first: short and ushort each fit a float, though the int that holds both does not. */
 static enum lcl_dtype joined_type(const struct lcl_list *arrays) {
-    enum lcl_dtype type = LCL_BOOL;
-    for (int floats_only = 1; floats_only >= 0; floats_only--)
-        for (size_t i = 0; i < arrays->count; i++) {
-            struct lcl_array *array = arrays->items[i];
-            if (!floats_only || lcl_is_inexact(array->view.type))
-                type = lcl_promote(type, array->view.type, array->context);
-        }
-    return type;
+    unsigned types = 0;
+    for (size_t i = 0; i < arrays->count; i++)
+        types |= 1U << ((struct lcl_array *)arrays->items[i])->view.type;
+    return lcl_promote_all(types, ((struct lcl_array *)arrays->items[0])->context);
 }
 
 static int concat(lua_State *L) {

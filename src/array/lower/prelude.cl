@@ -81,6 +81,17 @@ INLINE index_t quotient(index_t i, divisor_t by) {
 #define ANY8 ANY2
 #define ANY16 ANY2
 
+/* Of integers of so many bits. A CPU divides those one at a time, but doubles by the vector. */
+#define QUOTIENT_64(type, lanes, a, b) (a / b)
+#if GPU || !defined(cl_khr_fp64)
+#define QUOTIENT_32 QUOTIENT_64
+#else
+#define QUOTIENT_32(type, lanes, a, b)                                                             \
+    convert_##type(convert_double##lanes(a) / convert_double##lanes(b))
+#endif
+#define QUOTIENT_16 QUOTIENT_32
+#define QUOTIENT_8 QUOTIENT_32
+
 /* A GPU needs lanes in registers, so their loops unrolled; a CPU compiles faster without. */
 #if GPU
 #define EACH_LANE(lane) UNROLLED for (uint lane = 0; lane < W; lane++)
