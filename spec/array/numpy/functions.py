@@ -167,7 +167,7 @@ EXACT = [
     Function("(~{})", 1, np.invert),
     named("abs", 1, np.abs),
     *(named(name, 1, getattr(np, name)) for name in ["real", "imag"]),
-    named("conj", 1, np.copy),
+    named("conj", 1, lambda x: x.conj()),
     named("sign", 1, lambda x: np.sign(x.astype("i1") if x.dtype == bool else x)),
     named("where", 3, np.where),
     named("sqrt", 1, real(np.sqrt, False)),

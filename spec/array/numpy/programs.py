@@ -6,9 +6,7 @@ import random
 import numpy as np
 
 from functions import EXACT, convert
-from program import NAMES, REAL_TYPES, TYPES, Program, literal, number
-
-CODES = [TYPES[name] for name in REAL_TYPES]
+from program import NAMES, TYPES, Program, literal, number
 from sweep import edges
 
 LENGTHS = [
@@ -46,11 +44,19 @@ LENGTHS = [
 ]
 
 
+# What has one right answer for complex numbers too.
+FOR_COMPLEX = "+ - eq( ne( where real imag conj rint isnan isinf isfinite".split()
+
+
+def loses_a_part(value, dtype):
+    return value.dtype.kind == "c" and dtype.kind not in "cb"
+
+
 class Writer:
     def __init__(self, seed, largest):
         self.random, self.rng = random.Random(seed), np.random.default_rng(seed)
         self.program, self.arrays = Program(), []
-        self.types = [np.dtype(code) for code in self.random.sample(CODES, 2)]
+        self.types = [np.dtype(code) for code in self.random.sample(list(TYPES.values()), 2)]
         self.types.append(np.dtype(self.random.choice(["f4", "i4"])))
         self.shape = []
         room = self.random.choice([64, largest // 64 + 1, largest // 8, largest])
@@ -69,10 +75,12 @@ class Writer:
     def data(self, shape):
         dtype = self.random.choice(self.types)
         values = convert(np.asarray(self.rng.normal(0, self.random.choice([2, 50]), shape)), dtype)
+        if dtype.kind == "c":
+            values.imag = self.rng.normal(0, 2, shape)
         if dtype == bool:
             values = self.rng.random(shape) < self.random.choice([0.01, 0.5, 0.99])
         rare = self.rng.random(shape) < self.random.choice([0, 0, 0.001, 0.2])
-        return self.program.new(np.where(rare, self.rng.choice(edges(dtype), shape), values))
+        return self.program.new(np.where(rare, self.rng.choice(edges(values.real.dtype), shape), values))
 
     def sliced(self, term, ranges):
         """`ranges` has a position or a Python range for each axis."""
@@ -152,6 +160,9 @@ class Writer:
         self.random.shuffle(terms)
         if first.value.size > 5000 and any(word in function.code for word in ["popcount", "clz"]):
             return
+        is_complex = any(np.iscomplexobj(term.value) for term in terms)
+        if is_complex and not any(word in function.code for word in FOR_COMPLEX):
+            return
         try:
             value = np.array(function.compute(*(term.value for term in terms)), order="C")
         except TypeError:
@@ -160,6 +171,8 @@ class Writer:
 
     def astype(self):
         term, dtype = self.recent(), self.random.choice(self.types)
+        if loses_a_part(term.value, dtype):
+            return
         self.arrays.append(
             self.program.let(
                 f'{term.code}:astype("{NAMES[dtype]}")',
@@ -211,6 +224,12 @@ class Writer:
         value = np.array(np.pad(term.value, widths, mode), order="C")
         self.arrays.append(self.program.let(code, value))
 
+    def roll(self):
+        term, shift = self.recent(), self.random.choice([1, -1, 7])
+        axis = self.random.choice([None, *range(-term.value.ndim, 0)])
+        value = np.array(np.roll(term.value, shift, axis), order="C")
+        self.arrays.append(self.program.let(f"{term.code}:roll({shift}, {literal(axis)})", value))
+
     def assign(self):
         whole = target = self.random.choice(self.arrays)
         source = self.partner(target.value.shape)
@@ -223,6 +242,8 @@ class Writer:
                 source = self.program.let(
                     f"{source.code} + {target.code}", source.value + target.value
                 )
+        if loses_a_part(source.value, target.value.dtype):
+            return
         self.program.do(f"{target.code}:assign({source.code})")
         target.value[...] = convert(source.value, target.value.dtype)
         self.arrays.append(whole)
@@ -265,12 +286,14 @@ class Writer:
 
 def reduction(name, x, **options):
     """The answer, and for floats how far from it a sound order of rounding may end."""
+    if x.dtype.kind == "c" and name.endswith(("min", "max")):
+        raise ValueError
     value = getattr(x, name)(**options)
     if name.startswith("arg"):
         return value + 1, None
-    if value.dtype.kind != "f":
+    if value.dtype.kind not in "fc":
         return value, None
-    limits, precise = np.finfo(value.dtype), x.astype(np.longdouble)
+    limits, precise = np.finfo(value.dtype), x.astype(np.result_type(x, np.longdouble))
     if name in ("min", "max"):
         return value, limits.smallest_subnormal
     exact, count = getattr(precise, name)(**options), x.size // max(value.size, 1)
@@ -285,6 +308,8 @@ def reduction(name, x, **options):
         wild = 4 * (finite * finite).sum(**options) > limits.max
         drift = 16 * limits.eps * finite.mean(**options) + np.sqrt(limits.tiny)
         slack = 32 * limits.eps * exact + (drift if name == "std" else drift * drift)
+    if x.dtype.kind == "c" and name != "sum":  # which part a NaN reaches depends on the order
+        wild |= ~np.isfinite(exact)
     return exact.astype(value.dtype), np.where(
         wild, np.inf, np.nan_to_num(slack, posinf=0) + limits.tiny
     )
@@ -294,7 +319,8 @@ def random_program(seed, largest):
     writer = Writer(seed, largest)
     writer.arrays.append(writer.operand(writer.shape))
     steps = 14 * [writer.apply] + 4 * [writer.reduce, writer.view, writer.assign]
-    steps += 2 * [writer.astype, writer.disturb] + [writer.chain, writer.progression, writer.pad]
+    steps += 2 * [writer.astype, writer.disturb] + [writer.chain, writer.progression]
+    steps += [writer.pad, writer.roll]
     for _ in range(writer.random.randint(2, 12)):
         writer.random.choice(steps)()
     writer.reduce()
