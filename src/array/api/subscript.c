@@ -135,19 +135,25 @@ static lua_Integer highest_key(lua_State *L, int index) {
     return highest;
 }
 
-static bool has_metatable(lua_State *L, int index) {
-    return lua_getmetatable(L, index) && (lua_pop(L, 1), true);
+/* How many entries a plain table has, or -1 for any other. */
+static lua_Integer count_entries(lua_State *L, int index) {
+    if (lua_getmetatable(L, index)) return lua_pop(L, 1), -1;
+    lua_Integer count = 0;
+    for (lua_pushnil(L); lua_next(L, index); lua_pop(L, 1)) count++;
+    return count;
 }
 
 static bool read_range(lua_State *L, int index, struct lcl_range *range) {
-    lua_Integer count = has_metatable(L, index) ? -1 : highest_key(L, index), most = LCL_MAX_SIZE;
-    bool good = count >= 0 && count <= 3;
-    for (int i = 0; good && i < count; i++, lua_pop(L, 1)) {
-        range->present[i] = lua_rawgeti(L, index, i + 1) != LUA_TNIL;
-        good = !range->present[i] || (lcl_to_integer(L, -1, &range->given[i]) &&
-                                      range->given[i] >= -most && range->given[i] <= most);
+    lua_Integer left = count_entries(L, index), most = LCL_MAX_SIZE;
+    int read = 0;
+    for (int exact; read < 3 && left > 0; read++) {
+        if (lua_rawgeti(L, index, read + 1) != LUA_TNUMBER) continue;
+        lua_Integer given = range->given[read] = lua_tointegerx(L, -1, &exact);
+        range->present[read] = exact && given >= -most && given <= most;
+        left -= range->present[read];
     }
-    return good;
+    lua_pop(L, read);
+    return left == 0;
 }
 
 static void check_range(lua_State *L, int index, const char *what, struct lcl_range *range) {
@@ -246,7 +252,7 @@ void lcl_array_index(lua_State *L, void *self) {
 
 bool lcl_array_index_quickly(lua_State *L, void *self) {
     struct lcl_subscript subscript;
-    lua_Integer count = has_metatable(L, 2) ? -1 : highest_key(L, 2);
+    lua_Integer count = count_entries(L, 2);
     bool good = count >= 0 && count <= LCL_MAX_ITEMS;
     for (int i = 0; good && i < count; i++, lua_pop(L, 1)) {
         lua_rawgeti(L, 2, i + 1);
