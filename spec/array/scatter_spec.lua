@@ -107,6 +107,10 @@ describe("scattering", function()
     check("float", {3}, {2, 0, 4}, array.zeros("float", 3):add_at({3, 1, 3}, 2))
   end)
 
+  it("counts from the end with indices narrower than long", function()
+    check("float", {3}, {0, 2, 2}, array.zeros("float", 3):add_at(array.new("int", {-1, 2}), 2))
+  end)
+
   it("goes along any axis #layouts", function()
     local random, count = support.random(23), helpers.long() // 3
     for _, rows in ipairs{7, count} do
