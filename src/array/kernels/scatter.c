@@ -250,38 +250,49 @@ static void add_serially(struct scatter *scatter) {
     run_and_merge(scatter, items, 1, type, items);
 }
 
+enum { ADDING_GROUP = 512, AMOUNTS_PER_ITEM = 16 };
+
+/* How many sums of this type fit a group's table, each with `more` bytes. */
+static size_t slots_for(const struct scatter *scatter, enum lcl_dtype type, size_t more) {
+    enum { MOST_SLOTS = 4096 };
+    size_t tally =
+        scatter->bins ? sizeof(cl_uint) : lcl_dtype_size(type) << carries_in(scatter, type);
+    size_t room = scatter->launcher->route.queue->device->local_bytes * 3 / 4;
+    return LCL_MIN(room / (tally + more), MOST_SLOTS);
+}
+
+/* Whether a group for each slab keeps the device busy, and its own work-items. */
+static bool may_own_slabs(const struct scatter *scatter, size_t group, size_t most) {
+    size_t each = scatter->count * scatter->inner, units = scatter->launcher->tuning.units;
+    return scatter->outer < units ? each <= AMOUNTS_PER_ITEM * group
+                                  : each >= group / 4 && each <= most;
+}
+
 static void add_atomically(struct scatter *scatter) {
-    enum {
-        GROUP = 512,
-        GROUPS_PER_UNIT = 4,
-        MOST_SLOTS = 4096,
-        EACH_ITEM = 16,
-        MOST_COUNT = INT32_MAX
-    };
+    enum { GROUPS_PER_UNIT = 4, MOST_COUNT = INT32_MAX };
     struct lcl_launcher *launcher = scatter->launcher;
-    const struct lcl_device *device = launcher->route.queue->device;
+    bool ptx = launcher->tuning.quirks & LCL_TAKES_PTX;
+    size_t total = total_of(scatter), group = ptx ? ADDING_GROUP : launcher->tuning.group;
+    size_t groups = LCL_MIN(lcl_divide_up(total, AMOUNTS_PER_ITEM * group),
+                            GROUPS_PER_UNIT * launcher->tuning.units);
+    /* A group counts in 32 bits, and each of its additions may take many tries. */
+    size_t most = launcher->tuning.quirks & LCL_SHORT_LOOPS ? AMOUNTS_PER_ITEM * group : MOST_COUNT;
+    groups = LCL_MAX(groups, lcl_divide_up(total, most));
+
     enum lcl_dtype stored = stored_type(scatter), type = stored;
     if (lcl_dtype_size(stored) < sizeof(cl_uint))
         type = scatter->update != ADD ? LCL_INT32 : stored == LCL_BOOL ? LCL_UINT64 : LCL_UINT32;
-    size_t total = total_of(scatter);
-    bool many = scatter->values && total >= LARGE && scatter->rows <= scatter->count;
-    if (many && may_widen(scatter, 1) && has_long_atomics(device)) type = LCL_FLOAT64;
+    bool owns = scatter->rows * scatter->inner <= slots_for(scatter, type, 0) &&
+                may_own_slabs(scatter, group, most);
+    if (owns) groups = scatter->outer;
+    bool many = !owns && scatter->values && total >= LARGE && scatter->rows <= scatter->count;
+    if (many && may_widen(scatter, 1) && has_long_atomics(launcher->route.queue->device))
+        type = LCL_FLOAT64;
     bool merges = type != stored || (many && 8 * scatter->rows <= scatter->count);
     if (!merges) check_keys(scatter);
 
-    size_t tally =
-        scatter->bins ? sizeof(cl_uint) : lcl_dtype_size(type) << carries_in(scatter, type);
-    size_t room = device->local_bytes * 3 / 4, slots = LCL_MIN(room / tally, MOST_SLOTS);
-    bool whole = size_of(scatter) <= slots;
-    if (!whole) slots = LCL_MIN(room / (tally + sizeof(cl_uint)), MOST_SLOTS);
-    bool ptx = launcher->tuning.quirks & LCL_TAKES_PTX;
-    size_t group = ptx ? GROUP : launcher->tuning.group;
-    size_t groups =
-        LCL_MIN(lcl_divide_up(total, EACH_ITEM * group), GROUPS_PER_UNIT * launcher->tuning.units);
-    /* A group counts in 32 bits, and each of its additions may take many tries. */
-    size_t most = launcher->tuning.quirks & LCL_SHORT_LOOPS ? EACH_ITEM * group : MOST_COUNT;
-    groups = LCL_MAX(groups, lcl_divide_up(total, most));
-
+    bool whole = owns || size_of(scatter) <= slots_for(scatter, type, 0);
+    size_t slots = slots_for(scatter, type, whole ? 0 : sizeof(cl_uint));
     lcl_define(launcher, "SLOTS", (int64_t)slots);
     lcl_define(launcher, "WHOLE", whole);
     lcl_define(launcher, "GROUP", (int64_t)group);
@@ -291,6 +302,8 @@ static void add_atomically(struct scatter *scatter) {
     build(scatter, lcl_scatter_add_cl, type);
     if (merges)
         run_and_merge(scatter, groups, group, type, 1);
+    else if (owns) /* an element gets one sum, which leaves nothing to carry */
+        launch(scatter, groups, group, &scatter->target, 0, NULL);
     else
         run(scatter, groups, group, true);
 }
@@ -319,6 +332,7 @@ static void add(struct scatter *scatter) {
 static void store(struct scatter *scatter) {
     enum { FEW = 16, MANY = 1 << 20, SPARSE = 256 };
     enum { BATCH = 8, EACH_ITEM = 4, GROUPS_PER_UNIT = 4 };
+    enum { CLEAR = 1, CLAIM = 2, WRITE = 4 };
     struct lcl_launcher *launcher = scatter->launcher;
     size_t total = total_of(scatter), group = launcher->tuning.group;
     if (!launcher->tuning.gpu || total <= FEW) {
@@ -341,15 +355,16 @@ static void store(struct scatter *scatter) {
     /* After a try they are few: each gives up at its first repeat, and the rest mostly do nothing.
      */
     size_t few = LCL_MAX(GROUPS_PER_UNIT * launcher->tuning.units, total / group / LONGEST_LOOP);
-#define PUT(kernel, items)                                                                         \
+#define PUT(kernel, items, stages)                                                                 \
     LCL_LAUNCH(launcher, kernel, tries ? few : lcl_divide_up(items, EACH_ITEM *group), group,      \
                SCATTER_ARGUMENTS(scatter, &scatter->target, 0), LCL_IN(NULL), LCL_IN_OUT(marks),   \
-               LCL_IN_OUT(winners))
-    if (tries) PUT("try_distinct", total);
+               LCL_IN_OUT(winners), LCL_VALUE(cl_uint, stages))
+    if (tries) PUT("try_distinct", total, 0);
     scatter->algorithm.committed = tries;
-    if (winners) PUT("clear", scatter->count);
-    if (winners) PUT("claim", scatter->count);
-    PUT("store", total);
+    bool at_once = winners && total <= EACH_ITEM * group;
+    for (unsigned stage = CLEAR; winners && !at_once && stage < WRITE; stage *= 2)
+        PUT("store", scatter->count, stage);
+    PUT("store", total, at_once ? CLEAR | CLAIM | WRITE : WRITE);
 #undef PUT
 }
 

@@ -1,7 +1,8 @@
 // Adds with atomics, for GPUs. Atomics on one global address take turns, so a group first sums in a
 // table of SLOTS local slots. A small target fits WHOLE. Otherwise a slot goes to the first place
 // that asks for it, which favours the frequent ones, and the rest go straight to global memory.
-// With EXTREME, adding is keeping the least or the greatest.
+// If there is a group for each slab, and a slab fits WHOLE, each has its own and needs no more
+// atomics. With EXTREME, adding is keeping the least or the greatest.
 
 #define BATCH 4
 #define VACANT UINT_MAX
@@ -143,9 +144,11 @@ INLINE void add(global A *target, index_t start, layout_t layout, global A *carr
 
 kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void scatter(SCATTER_PARAMS) {
     local table_t table;
-    index_t size = OUTER * rows * INNER, total = TOTAL;
+    bool owns = WHOLE && get_num_groups(0) == OUTER;
+    index_t slab = SLABS && owns ? get_group_id(0) : 0, slabs = owns ? 1 : OUTER;
+    index_t size = slabs * rows * INNER, total = slabs * count * INNER;
     uint item = get_local_id(0);
-    for (uint slot = item; slot < SLOTS; slot += GROUP) {
+    for (uint slot = item; slot < (WHOLE ? size : SLOTS); slot += GROUP) {
         table.sums[slot] = NEUTRAL;
         if (CARRYING) table.carries[slot] = 0;
         if (!WHOLE) table.places[slot] = VACANT;
@@ -156,15 +159,15 @@ kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void scatter(SCATTER_P
     index_t held = size;
     tally_t run = 0, run_carry = 0;
     bool strayed = false;
-    for (index_t at = get_group_id(0) * GROUP * BATCH + item; at < total;
-         at += get_global_size(0) * BATCH) {
+    for (index_t at = (owns ? 0 : get_group_id(0)) * GROUP * BATCH + item; at < total;
+         at += (owns ? GROUP : get_global_size(0)) * BATCH) {
         T0 keys[BATCH];
         tally_t amounts[BATCH];
 #pragma unroll
         for (uint k = 0; k < BATCH; k++) {
             index_t i = min(at + k * GROUP, total - 1);
             keys[k] = VALUE0(KEY_AT(i), 1);
-            amounts[k] = AMOUNT(i);
+            amounts[k] = AMOUNT(slab * total + i);
         }
 #pragma unroll
         for (uint k = 0; k < BATCH; k++) {
@@ -187,10 +190,14 @@ kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void scatter(SCATTER_P
     if (strayed) MARK_STRAY();
 
     barrier(CLK_LOCAL_MEM_FENCE);
-    for (uint slot = item; slot < SLOTS; slot += GROUP) {
+    for (uint slot = item; slot < (WHOLE ? size : SLOTS); slot += GROUP) {
         tally_t sum = CARRYING ? table.sums[slot] + table.carries[slot] : table.sums[slot];
-        index_t place = WHOLE ? slot : table.places[slot];
-        if (sum != NEUTRAL)
-            add_global(&target[start + PLACE(place)], CARRIES, CARRIES != 0, place, sum);
+        if (sum == NEUTRAL) continue;
+        index_t place = WHOLE ? slab * size + slot : table.places[slot];
+        global A *to = &target[start + PLACE(place)];
+        if (owns)
+            *to = updated(*to, sum);
+        else
+            add_global(to, CARRIES, CARRIES != 0, place, sum);
     }
 }

@@ -1,9 +1,9 @@
-// Stores rows on a GPU so that the last of equal indices wins. Three launches: the first clears the
-// entries of `winners` that are used, the second finds each one's last position, the third stores.
-// Where the order makes no difference, the third is all, and has no `winners`.
+// Stores rows on a GPU so that the last of equal indices wins. Three stages: the first clears the
+// entries of `winners` that are used, the second finds each one's last position from 1, the third
+// stores. Where the order makes no difference, the third is all, and has no `winners`.
 //
 // Indices seldom repeat, so many single values try one launch first. It has `marks`: a word that
-// tells if an index did repeat, and then a bit for each row. If none did, the others do nothing.
+// tells if an index did repeat, and then a bit for each row. If none did, the stages do nothing.
 
 #if BITS == 32
 typedef uint position_t;
@@ -15,8 +15,7 @@ typedef ulong position_t;
 #define ATOMIC(operation) atom_##operation
 #endif
 
-#define PUT_PARAMS SCATTER_PARAMS, global uint *marks, global position_t *winners
-#define IS_DONE (marks && !marks[0])
+#define PUT_PARAMS SCATTER_PARAMS, global uint *marks, global position_t *winners, uint stages
 #define EACH(i, end) for (index_t i = get_global_id(0); i < (end); i += get_global_size(0))
 
 #define EACH_IN_BATCH(k) _Pragma("unroll") for (uint k = 0; k < BATCH; k++)
@@ -58,29 +57,40 @@ kernel void try_distinct(PUT_PARAMS) {
     if (repeats) atomic_or(marks, 1);
 }
 
-kernel void clear(PUT_PARAMS) {
-    if (IS_DONE) return;
-    if (count >= rows / 16)
-        EACH(row, rows) winners[row] = 0;
-    else
-        EACH(i, count) ATOMIC(xchg)(winners + ROW_OF(VALUE0(i, 1)), 0);
-}
+// `stages` has a bit for each of the three. Only a lone group may have several.
+kernel void store(PUT_PARAMS) {
+    if (marks && !marks[0]) return;
+    if (stages & 1) {
+        if (count >= rows / 16)
+            EACH(row, rows) winners[row] = 0;
+        else
+            EACH(i, count) ATOMIC(xchg)(winners + ROW_OF(VALUE0(i, 1)), 0);
+    }
+    barrier(CLK_GLOBAL_MEM_FENCE);
 
-// From the end, so that where a load may race with atomics, it spares most of those on a busy row.
-kernel void claim(PUT_PARAMS) {
-    if (IS_DONE) return;
-    EACH(i, count) {
-        index_t position = count - 1 - i;
-        global position_t *winner = winners + ROW_OF(VALUE0(position, 1));
+    // From the end, so that where a load may race with atomics, it spares most of those on a busy
+    // row.
+    EACH(i, stages & 2 ? count : 0) {
+        index_t position = count - i;
+        global position_t *winner = winners + ROW_OF(VALUE0(position - 1, 1));
         if (!PTX || *winner < position) ATOMIC(max)(winner, (position_t)position);
     }
-}
+    barrier(CLK_GLOBAL_MEM_FENCE);
 
-kernel void store(PUT_PARAMS) {
-    if (IS_DONE) return;
+    if (!(stages & 4)) return;
+    if (winners && count >= rows / 2) { // scattered loads cost less than scattered stores
+        EACH(at, OUTER * rows * INNER) {
+            index_t line = at / INNER, slab = SLABS ? line / rows : 0;
+            index_t position = winners[line - slab * rows];
+            if (position)
+                target[start + PLACE(at)] =
+                    AMOUNT((slab * count + position - 1) * INNER + at % INNER);
+        }
+        return;
+    }
     EACH(i, TOTAL) {
-        index_t position = KEY_AT(i), row = ROW_OF(VALUE0(position, 1));
-        if (!winners || winners[row] == position)
+        index_t key = KEY_AT(i), row = ROW_OF(VALUE0(key, 1));
+        if (!winners || winners[row] == key + 1)
             target[start + PLACE(DESTINATION(i, row))] = AMOUNT(i);
     }
 }

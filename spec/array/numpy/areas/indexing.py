@@ -70,6 +70,7 @@ def scatters(name, largest):
         ((300,), 0, largest),
         ((largest,), 0, largest),
         ((2, 40, 3), 1, largest // 6),
+        ((largest // 600, 90, 2), 1, 300),
         ((40, largest // 40), 1, largest // 30),
     ]:
         code, at = indices(program, rng, shape[axis], count)
@@ -136,6 +137,8 @@ def subscripts(name, seed):
         view = x.value.T
         code, key = any_subscript(program, rng, shape)
         code = f"{x.code}.T[{code}]"
+        if len(shape) + sum(item is None for item in key) > 8:
+            continue
         try:
             picked = np.array(view[key])
         except IndexError:
