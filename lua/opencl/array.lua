@@ -22,7 +22,9 @@ for _, name in ipairs{"types", "shapes", "indexing", "products", "sets", "statis
   install(array, "array.", part.methods, true)
   install(array, "array.", part.makers, false)
 end
-array.linalg = install({}, "array.linalg.", require "opencl.array.linalg", false)
-array.fft = install({}, "array.fft.", require "opencl.array.fft", false)
+for _, name in ipairs{"linalg", "fft"} do
+  local hinted = setmetatable({}, getmetatable(array))
+  array[name] = install(hinted, "array." .. name .. ".", require("opencl.array." .. name), false)
+end
 
 return array

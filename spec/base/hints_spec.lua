@@ -15,6 +15,7 @@ describe("the hint for a missing name", function()
         hint(array, "arcsin")})
     assert.same({"use .byte_size", "use .devices", "use cl.buffer(type, data)"},
       {hint(buffer, "nbytes"), hint(cl.platforms()[1], "get_devices"), hint(cl, "Buffer")})
+    assert.matches("vector_norm", hint(array.linalg, "norm"))
     assert.matches("array.range", hint(array, "arange"))
   end)
 

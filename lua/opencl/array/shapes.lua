@@ -272,6 +272,9 @@ function methods.diff(x, options)
     local part, shape = options[key], x.shape
     shape[axis] = 1
     if part ~= nil and not (P.is_array(part) and #part.shape > 0) then
+      if type(part) == "string" or type(part) == "table" and not part.re then
+        P.expected(part, key, "an array or a number")
+      end
       part = array.full(array.result_type(x, part), shape, part, {context = x.context})
     end
     if part then table.insert(parts, math.min(at, #parts + 1), part) end

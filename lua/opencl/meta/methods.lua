@@ -82,9 +82,9 @@ function x:save(path) end
 ---@field bnot opencl.Unary `~x`
 ---@field lshift opencl.Binary `<<`
 ---@field rshift opencl.Binary `>>`
----@field positive opencl.Unary The same values, as `copy` gives
----@field square opencl.Unary `x * x`
----@field reciprocal opencl.Unary `1 / x`
+---@field positive fun(x:opencl.Array):opencl.Array The same values, as `copy` gives
+---@field square fun(x:opencl.Array):opencl.Array `x * x`
+---@field reciprocal fun(x:opencl.Array):opencl.Array `1 / x`
 ---@field logaddexp opencl.Binary `log(exp(x) + exp(y))`, with no overflow
 ---@field real opencl.Unary The real part, as a new array
 ---@field imag opencl.Unary The imaginary part, which is 0 for other types

@@ -41,6 +41,8 @@ const struct lcl_hint lcl_array_hints[] = {
     {"det inv solve cholesky qr svd eigh pinv lstsq outer cross trace diagonal",
      "it is in array.linalg"},
     {"norm", "use vector_norm or matrix_norm, in array.linalg"},
+    {"eig eigvals", "there are eigh and eigvalsh, in array.linalg, for symmetric matrices"},
+    {"fft2 ifft2 rfft2 irfft2", "use fftn or its like, in array.fft, with {axes = {-2, -1}}"},
     {"ifft rfft irfft fftn ifftn fftshift fftfreq", "it is in array.fft"},
     {"compress extract", "use :filter"},
     {"fliplr flipud", "use :flip"},

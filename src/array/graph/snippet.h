@@ -20,7 +20,7 @@ struct lcl_snippet {
     struct lcl_text *expression;
     struct lcl_text *hiding, *restoring; /* the macros that have the names of its parameters */
     struct lcl_preamble *preamble;       /* or NULL */
-    bool gives_bool;
+    const char *ending;                  /* follows the expression and its brackets */
 };
 
 #endif

@@ -5,8 +5,8 @@ extern const char lcl_prelude_cl[], lcl_place_cl[];
 void lcl_render_snippet(lua_State *L, struct lcl_text *out, const struct lcl_snippet *snippet,
                         const char *name) {
     lcl_text_printf(L, out, "%s%s %s%s%s\n)%s;\n}\n%s", snippet->hiding->data, snippet->result,
-                    name, snippet->function->data, snippet->expression->data,
-                    snippet->gives_bool ? " != 0" : "", snippet->restoring->data);
+                    name, snippet->function->data, snippet->expression->data, snippet->ending,
+                    snippet->restoring->data);
 }
 
 static uint64_t preamble_key(const struct lcl_instruction *instruction) {

@@ -26,7 +26,7 @@ static void add_words(lua_State *L, struct lcl_text *text, const char *const *wo
 /* The expression is a part of its own, so that errors count its lines. */
 static void build_alone(lua_State *L, struct lcl_context *context,
                         const struct lcl_snippet *snippet) {
-    static const char ending[] = ");\n}\nkernel void lcl_unused(void) {}";
+    const char *ending = lcl_format(L, ")%s;\n}\nkernel void lcl_unused(void) {}", snippet->ending);
     struct lcl_source *source = lcl_source_new(L);
     const struct lcl_preamble *preamble = snippet->preamble;
     const char *opening = lcl_format(L, "%s#define LCL_OWN(name) own_##name\n%s", lcl_pragmas_cl,
@@ -65,7 +65,8 @@ static struct lcl_snippet *new_snippet(lua_State *L, const char *expression, enu
     struct lcl_snippet *snippet = lcl_new(L, &snippet_class, 0);
     snippet->result = lcl_c_name(result);
     snippet->preamble = lcl_ref(preamble);
-    snippet->gives_bool = result == LCL_BOOL;
+    /* C would put a real result in both parts of a complex one, where this refuses it. */
+    snippet->ending = result == LCL_BOOL ? " != 0" : lcl_is_complex(result) ? ".xy" : "";
     snippet->expression = lcl_ref(lcl_text_new(L));
     snippet->hiding = lcl_ref(lcl_text_new(L));
     snippet->restoring = lcl_ref(lcl_text_new(L));
