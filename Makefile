@@ -24,9 +24,18 @@ LUALS ?= lua-language-server
 CFLAGS ?= -O2 -g
 WARNINGS = -Wall -Wextra $(WERROR)
 LUA_CFLAGS = -isystem $(LUA_INCDIR)
-SOURCE_FLAGS = -std=c11 -D_GNU_SOURCE -Isrc $(LUA_CFLAGS) $(CPPFLAGS)
+SOURCE_FLAGS = -std=c11 -D_GNU_SOURCE -Isrc $(LUA_CFLAGS) $(VKFFT_FLAGS) $(CPPFLAGS)
 # nodelete: a driver's thread may call back into the module after Lua has unloaded it.
 MODULE_FLAGS = -shared -pthread -Wl,-z,nodelete
+
+# VkFFT is a header, of which fft_script.c knows one version's insides. VKFFT=no leaves it out.
+ifndef VKFFT
+VKFFT := $(shell $(CC) $(CPPFLAGS) -E -w -DVKFFT_BACKEND=3 -include vkFFT.h -x c /dev/null 2>&1 | \
+	grep -q 'return 10226;' && echo yes || echo no)
+endif
+VKFFT_FLAGS = $(if $(filter yes,$(VKFFT)),-DHAS_VKFFT)
+VKFFT_OBJECT = $(BUILD)/src/array/kernels/fft_script.c.o
+VKFFT_STAMP = $(BUILD)/vkfft-$(VKFFT)
 
 MODULE = $(BUILD)/opencl/core.so
 SOURCES := $(sort $(shell find src -name '*.c'))
@@ -52,6 +61,13 @@ $(MODULE): $(OBJECTS)
 $(BUILD)/%.c.o: %.c
 	@mkdir -p $(@D)
 	$(COMPILE) -MMD -MP -c -o $@ $<
+
+# Optimised, it would take four times as long to compile, and it only writes kernels.
+$(VKFFT_OBJECT): COMPILE += -O0 -U_FORTIFY_SOURCE -fno-sanitize=undefined,float-cast-overflow
+$(VKFFT_OBJECT): $(VKFFT_STAMP)
+
+$(VKFFT_STAMP):
+	@mkdir -p $(@D) && rm -f $(BUILD)/vkfft-* && touch $@
 
 $(BUILD)/%.cl.o: %.cl tools/embed.sh
 	@mkdir -p $(@D)

@@ -5,9 +5,12 @@ RESULTS ?= $(wildcard $(BENCH_OUT)/*.tsv)
 
 .PHONY: bench bench-report bench-docs
 
-$(BENCH_WORKER): $(wildcard bench/c/*)
+$(BENCH_WORKER): $(patsubst bench/c/%.c,build/bench/%.o,$(wildcard bench/c/*.c))
+	$(CC) $^ -lOpenCL -ldl -lm -o $@
+
+build/bench/%.o: bench/c/%.c bench/c/worker.h $(VKFFT_STAMP)
 	@mkdir -p $(@D)
-	$(CC) $(SOURCE_FLAGS) -O2 $(WARNINGS) $(filter %.c,$^) -lOpenCL -ldl -o $@
+	$(CC) $(SOURCE_FLAGS) -O2 $(WARNINGS) -c $< -o $@
 
 bench:
 	@$(NEED) build run

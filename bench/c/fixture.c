@@ -104,6 +104,7 @@ void prepare_svm(void) {
 void release_job(void) {
     if (job.host) CHECK(clEnqueueUnmapMemObject(queue, job.pinned, job.host, NO_EVENTS));
     CHECK(clFinish(queue));
+    if (job.release) job.release();
     cl_mem memory[] = {job.w, job.z, job.y, job.x, job.pinned, job.image, job.other_image};
     for (size_t i = 0; i < sizeof memory / sizeof(cl_mem); i++)
         if (memory[i]) CHECK(clReleaseMemObject(memory[i]));

@@ -15,7 +15,7 @@ bool on_gpu;
 struct job job;
 
 static const struct workload *const suites[] = {launch_workloads, transfer_workloads,
-                                                array_workloads, NULL};
+                                                array_workloads, fft_workloads, NULL};
 
 void fail(const char *what, int status) {
     fprintf(stderr, "C, %s: %s failed (%d)\n", job.name, what, status);

@@ -29,6 +29,7 @@ struct job {
     cl_command_queue queues[2];
     cl_event event;
     double total;
+    void (*release)(void); /* for whatever else it has */
 };
 
 extern cl_device_id device;
@@ -36,7 +37,8 @@ extern cl_context context;
 extern cl_command_queue queue;
 extern bool on_gpu;
 extern struct job job;
-extern const struct workload launch_workloads[], transfer_workloads[], array_workloads[];
+extern const struct workload launch_workloads[], transfer_workloads[], array_workloads[],
+    fft_workloads[];
 
 _Noreturn void fail(const char *what, int status);
 
