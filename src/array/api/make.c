@@ -152,15 +152,16 @@ static struct lcl_node *multiply_add(lua_State *L, struct lcl_context *context, 
 }
 
 /* The same for real numbers, as exactly as `type` needs. Floats are not worked in double: counting
- * from the value nearest to 0 cancels no digits, and the step is the sum of two floats. */
+ * from the value nearest to 0, within `steps` of the first, cancels no digits, and the step is the
+ * sum of two floats. */
 static struct lcl_node *real_progression(lua_State *L, struct lcl_context *context,
-                                         enum lcl_dtype type, size_t count, double first,
-                                         double step) {
+                                         enum lcl_dtype type, size_t count, double steps,
+                                         double first, double step) {
     if (lcl_real_type(type) != LCL_FLOAT32 && lcl_widest_float(context) == LCL_FLOAT64)
         return progression(L, context, count, lcl_number(L, LCL_FLOAT64, first),
                            lcl_number(L, LCL_FLOAT64, step));
     if (count < 2) step = 0; /* it may be too large for a float */
-    double origin = fmax(0, fmin(round(-first / step), (double)count - 1));
+    double origin = fmax(0, fmin(round(-first / step), steps));
     double rough = (float)fmax(-FLT_MAX, fmin(step, FLT_MAX));
     struct lcl_shape shape = lcl_line(count);
     struct lcl_node *k = lcl_convert(L,
@@ -190,7 +191,8 @@ static struct lcl_node *float_range(lua_State *L, struct lcl_context *context,
                slack = 0x1p-51 * (fabs(first) + fabs(last)) / fabs(step);
     steps = floor(steps + LCL_MIN(slack, 0x1p-10));
     if (steps >= (lua_Number)LCL_MAX_SIZE) too_long(L);
-    return real_progression(L, context, type, steps < 0 ? 0 : (size_t)steps + 1, first, step);
+    return real_progression(L, context, type, steps < 0 ? 0 : (size_t)steps + 1, steps, first,
+                            step);
 }
 
 static struct lcl_node *integer_range(lua_State *L, struct lcl_context *context,
@@ -266,8 +268,10 @@ static struct lcl_node *spaced(lua_State *L, struct lcl_context *context, enum l
     if (count < 2) last = first;
     if (!lcl_is_float(type) && lcl_widest_float(context) == LCL_FLOAT32)
         return floored(L, context, type, count, first, step, last);
-    struct lcl_node *values = real_progression(L, context, type, count, first, step);
-    values = with_value(L, context, with_value(L, context, values, 0, first), count - 1, last);
+    struct lcl_node *values =
+        real_progression(L, context, type, count, (double)divisions, first, step);
+    values = with_value(L, context, values, 0, first);
+    if (count > divisions) values = with_value(L, context, values, divisions, last);
     if (!lcl_is_float(type)) {
         lcl_number(L, type, floor(first)), lcl_number(L, type, floor(last)); /* which must fit */
         values = lcl_apply(L, context, LCL_FLOOR, values, NULL, NULL);
