@@ -24,7 +24,7 @@ for name, sign in pairs{fftshift = 1, ifftshift = -1} do
   fft[name] = function(x, options)
     local axes, shifts = P.axes(P.array(x, "x"), P.options(options, "axes").axes), {}
     for i, axis in ipairs(axes) do shifts[i] = sign * math.floor(x.shape[axis] / 2) end
-    return x:roll(shifts, axes)
+    return x:roll(shifts, {axis = axes})
   end
 end
 
