@@ -130,7 +130,9 @@ describe("factorisations", function()
   it("work on a large stack in a CPU's own memory, and can fail there", function()
     local stack = array.full("float", {100000, 1, 1}, 4):eval()
     assert.equal(2, linalg.cholesky(stack):get(-1, 1, 1))
-    if cl.current_device().type == "cpu" and not os.getenv "LUA_OPENCL_ARRAY_STYLE" then
+    local device = cl.current_device()
+    if device.type == "cpu" and device.execution_capabilities.native_kernel
+      and not os.getenv "LUA_OPENCL_ARRAY_STYLE" then
       assert.equal(1, commands.count(linalg.cholesky, stack).transfer) -- which saves the input
     end
     stack:set(99999, 1, 1, -1)

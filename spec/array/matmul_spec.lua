@@ -268,6 +268,15 @@ describe("matmul", function()
       assert.equal(before + 1, layer.calls "clEnqueueNativeKernel")
     end)
 
+    it("shares a long stack among threads", function()
+      needs_openblas()
+      local a, b = stack(1001, 19, 21), stack(1001, 21, 18)
+      local got = a:matmul(b)
+      for _, i in ipairs{1, 500, 501, 1001} do
+        assert.same(product(a[i]:totable(), b[i]:totable()), got[i]:totable())
+      end
+    end)
+
     it("falls back on CLBlast", function()
       needs_openblas()
       needs_clblast()

@@ -81,8 +81,9 @@ static void set_part(const struct lcl_factoring *f, void *numbers, size_t i, dou
 }
 
 static double complex element(const struct lcl_factoring *f, const void *numbers, size_t i) {
-    return lcl_is_complex(f->type) ? CMPLX(part(f, numbers, 2 * i), part(f, numbers, 2 * i + 1))
-                                   : part(f, numbers, i);
+    return lcl_is_complex(f->type)
+               ? __builtin_complex(part(f, numbers, 2 * i), part(f, numbers, 2 * i + 1))
+               : part(f, numbers, i);
 }
 
 static void set_element(const struct lcl_factoring *f, void *number, double complex value) {
@@ -154,7 +155,7 @@ static bool decompose(struct lcl_factoring *f) {
 }
 
 static double complex scaled(double complex value, int exponent) {
-    return CMPLX(ldexp(creal(value), exponent), ldexp(cimag(value), exponent));
+    return __builtin_complex(ldexp(creal(value), exponent), ldexp(cimag(value), exponent));
 }
 
 /* Moves a power of two into `exponent` if a product of two such values could leave the range. */
