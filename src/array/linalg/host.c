@@ -5,12 +5,14 @@
 
 #include <pthread.h>
 
+enum { GET_THREADS = 4, SET_THREADS };
+
 /* After a call its threads spin, by default for 2^26 cycles, on the cores that the next kernel
  * needs. They must still bridge the gaps within one. */
-struct lcl_library lcl_openblas = {"OpenBLAS", "libopenblas.so.0", "libopenblas-dev",
-                                   .setting = "OPENBLAS_THREAD_TIMEOUT=16",
-                                   .names = {"cblas_sgemm", "cblas_dgemm", "cblas_cgemm",
-                                             "cblas_zgemm", "openblas_get_num_threads"}};
+struct lcl_library lcl_openblas = {
+    "OpenBLAS", "libopenblas.so.0", "libopenblas-dev", .setting = "OPENBLAS_THREAD_TIMEOUT=16",
+    .names = {"cblas_sgemm", "cblas_dgemm", "cblas_cgemm", "cblas_zgemm",
+              "openblas_get_num_threads", "openblas_set_num_threads"}};
 
 /* Before a fork OpenBLAS stops its threads, and hangs if they are at work. */
 static pthread_mutex_t running = PTHREAD_MUTEX_INITIALIZER;
@@ -19,19 +21,30 @@ static void lock(void) {
     pthread_mutex_lock(&running);
 }
 
-void lcl_leave_blas(void) {
+static void unlock(void) {
     pthread_mutex_unlock(&running);
 }
 
 /* Being registered after OpenBLAS's handler, this one runs before it. */
 static void watch_forks(void) {
-    pthread_atfork(lock, lcl_leave_blas, lcl_leave_blas);
+    pthread_atfork(lock, unlock, unlock);
 }
 
-void lcl_enter_blas(void) {
+static int withheld_threads; /* under that lock */
+
+int lcl_enter_blas(bool alone) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, watch_forks);
     lock();
+    int threads = *lcl_openblas.problem ? 1 : ((int (*)(void))lcl_openblas.routines[GET_THREADS])();
+    withheld_threads = alone && threads > 1 ? threads : 0;
+    if (withheld_threads) ((void (*)(int))lcl_openblas.routines[SET_THREADS])(1);
+    return threads;
+}
+
+void lcl_leave_blas(void) {
+    if (withheld_threads) ((void (*)(int))lcl_openblas.routines[SET_THREADS])(withheld_threads);
+    unlock();
 }
 
 bool lcl_is_host(lua_State *L, struct lcl_queue *queue) {

@@ -7,10 +7,10 @@
 
 /* Its first routines are the products, in the order of the types. */
 extern struct lcl_library lcl_openblas;
-enum { LCL_OPENBLAS_THREADS = 4 };
 
-/* Every call of either library stands between these. Any thread may make one. */
-void lcl_enter_blas(void);
+/* Every call of either library stands between these, on any thread, after an attempt to load
+ * OpenBLAS. With `alone`, that uses none of its own threads. Returns how many it is allowed. */
+int lcl_enter_blas(bool alone);
 void lcl_leave_blas(void);
 
 /* Whether the queue's device is this process's own CPU, where mapping copies nothing. */

@@ -37,6 +37,12 @@ struct call {
     void *const *arguments; /* NULL for one that this type's routine lacks */
 };
 
+/* Some of OpenBLAS's routines wake its threads for a matrix of any size. */
+static bool is_small(const struct lcl_factoring *f) {
+    enum { SIDE = 200 };
+    return (size_t)f->l * ((size_t)f->k + (size_t)f->r) < (size_t)SIDE * SIDE;
+}
+
 /* Every argument is a pointer. After the last, `info`, come the lengths of those that are strings,
  * which are all 1, and a routine ignores what it does not expect. So one call fits all. */
 static int invoke(const struct lcl_factoring *f, const struct call *call,
@@ -55,7 +61,7 @@ static int invoke(const struct lcl_factoring *f, const struct call *call,
     a[count++] = (uintptr_t)&info;
     while (count < LCL_COUNT(a)) a[count++] = 1;
     void *routine = lapack.routines[4 * call->which + f->type - LCL_FLOAT32];
-    lcl_enter_blas();
+    lcl_enter_blas(is_small(f));
     ((void (*)(SIX, SIX, SIX))routine)(FROM(0), FROM(6), FROM(12));
     lcl_leave_blas();
     if (info < 0)

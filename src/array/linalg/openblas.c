@@ -52,22 +52,21 @@ static void *multiply_share(void *data) {
 
 enum { MOST_THREADS = 32 };
 
-/* OpenBLAS gives a small product one thread, so a stack of them is shared out here. Each call may
- * take a lock, for which many threads with tiny products would only queue. */
-static size_t count_threads(const struct call *c) {
-    enum { THREADED = 1 << 20, CALL_COST = 1 << 10, THREAD_COST = 1 << 22, LOCK_COST = 1 << 8 };
+/* OpenBLAS's threads gain little on a small product, so a stack of them is shared out here. Each
+ * call may take a lock, for which many threads with tiny products would only queue. */
+static size_t useful_threads(const struct call *c) {
+    enum { SMALL = 1 << 20, CALL_COST = 1 << 10, THREAD_COST = 1 << 22, LOCK_COST = 1 << 8 };
     size_t volume = (size_t)c->m * (size_t)c->n * (size_t)c->k;
-    if (volume > THREADED) return 1;
-    size_t allowed = (size_t)((int (*)(void))lcl_openblas.routines[LCL_OPENBLAS_THREADS])(),
-           useful = LCL_MIN(c->count * (volume + CALL_COST) / THREAD_COST, 2 + volume / LOCK_COST);
-    return LCL_MAX(LCL_MIN(LCL_MIN(allowed, useful), MOST_THREADS), 1);
+    if (volume > SMALL && c->count < (size_t)2 * MOST_THREADS) return 1;
+    size_t useful = LCL_MIN(c->count * (volume + CALL_COST) / THREAD_COST, 2 + volume / LOCK_COST);
+    return LCL_MAX(LCL_MIN(useful, MOST_THREADS), 1);
 }
 
 static void CL_CALLBACK run(void *data) {
     const struct call *call = data;
     struct share shares[MOST_THREADS];
-    size_t count = count_threads(call);
-    lcl_enter_blas();
+    size_t useful = useful_threads(call), allowed = (size_t)lcl_enter_blas(useful > 1);
+    size_t count = LCL_MIN(useful, allowed);
     for (size_t i = count; i-- > 0;) {
         struct share *share = &shares[i];
         *share =
