@@ -6,7 +6,6 @@
 #include "array/linalg/host.h"
 #include "array/linalg/lapack.h"
 #include "base/collector.h"
-#include "base/scratch.h"
 #include "memory/transfer.h"
 
 #include <limits.h>
@@ -17,7 +16,6 @@ struct operand {
     struct lcl_array *input;
     struct lcl_view view;
     struct lcl_view source; /* the device's memory that is read or mapped, if any */
-    size_t step;            /* bytes for each matrix */
     char *first;
     struct lcl_mapping *mapping; /* it has this, or a copy on the host */
     struct lcl_block *copy;
@@ -67,7 +65,7 @@ static void measure(lua_State *L, struct request *r, bool keep) {
                                              : f->type;
         operand->role = *form;
         operand->view = lcl_packed_view(NULL, type, &shape);
-        operand->step = each * lcl_dtype_size(type);
+        f->steps[r->count] = each * lcl_dtype_size(type);
     }
     f->m = (int)m, f->n = (int)n, f->k = (int)k, f->l = (int)lengths[3], f->r = (int)sides;
 }
@@ -126,27 +124,20 @@ static void reach_operands(lua_State *L, struct request *r) {
     for (unsigned i = r->count; i-- > 0;) r->operands[i].first = await(L, &r->operands[i]);
 }
 
-static _Noreturn void refuse(lua_State *L, const struct lcl_shape *stack, size_t number,
-                             const char *problem) {
-    if (stack->rank == 0) lcl_error(L, "the matrix %s", problem);
-    struct lcl_shape place = *stack;
-    for (unsigned i = stack->rank; i-- > 0; number /= stack->length[i])
-        place.length[i] = 1 + number % stack->length[i];
-    lcl_error(L, "matrix %s of the stack %s", lcl_show_shape(L, &place), problem);
-}
-
 static void run(lua_State *L, struct request *r) {
-    struct lcl_factoring *f = &r->factoring;
-    size_t wanted = 0;
-    for (unsigned i = 0; i < r->count; i++)
-        if (r->operands[i].role != '-') wanted += r->operands[i].step;
-    f->line = lcl_scratch(L, (size_t)f->k, lcl_dtype_size(f->type));
-    for (size_t number = 0, all = lcl_size_of(&r->stack); wanted && number < all; number++) {
-        for (unsigned i = 0; i < r->count; i++)
-            f->operands[i] = r->operands[i].first + number * r->operands[i].step;
-        const char *problem = f->kind->run(f);
-        if (problem) refuse(L, &r->stack, number, problem);
+    size_t wanted = 0, number;
+    for (unsigned i = 0; i < r->count; i++) {
+        r->factoring.operands[i] = r->operands[i].first;
+        if (r->operands[i].role != '-') wanted += r->factoring.steps[i];
     }
+    const char *problem =
+        lcl_factorise(&r->factoring, wanted ? lcl_size_of(&r->stack) : 0, &number);
+    if (!problem) return;
+    if (r->stack.rank == 0) lcl_error(L, "the matrix %s", problem);
+    struct lcl_shape place = r->stack;
+    for (unsigned i = place.rank; i-- > 0; number /= r->stack.length[i])
+        place.length[i] = 1 + number % r->stack.length[i];
+    lcl_error(L, "matrix %s of the stack %s", lcl_show_shape(L, &place), problem);
 }
 
 static void copy_to_device(lua_State *L, struct lcl_queue *queue, struct operand *operand) {

@@ -45,8 +45,7 @@ static bool is_small(const struct lcl_factoring *f) {
 
 /* Every argument is a pointer. After the last, `info`, come the lengths of those that are strings,
  * which are all 1, and a routine ignores what it does not expect. So one call fits all. */
-static int invoke(const struct lcl_factoring *f, const struct call *call,
-                  struct lcl_workspace *spaces) {
+static int invoke(struct lcl_factoring *f, const struct call *call, struct lcl_workspace *spaces) {
 #define SIX uintptr_t, uintptr_t, uintptr_t, uintptr_t, uintptr_t, uintptr_t
 #define FROM(i) a[i], a[(i) + 1], a[(i) + 2], a[(i) + 3], a[(i) + 4], a[(i) + 5]
     uintptr_t a[18];
@@ -61,12 +60,8 @@ static int invoke(const struct lcl_factoring *f, const struct call *call,
     a[count++] = (uintptr_t)&info;
     while (count < LCL_COUNT(a)) a[count++] = 1;
     void *routine = lapack.routines[4 * call->which + f->type - LCL_FLOAT32];
-    lcl_enter_blas(is_small(f));
     ((void (*)(SIX, SIX, SIX))routine)(FROM(0), FROM(6), FROM(12));
-    lcl_leave_blas();
-    if (info < 0)
-        lcl_error(f->L, "LAPACK's %s refused its argument %d",
-                  lapack.names[4 * call->which + f->type - LCL_FLOAT32], -info);
+    f->refused |= info < 0;
     return info;
 }
 
@@ -105,6 +100,7 @@ static void provide_workspaces(struct lcl_factoring *f, const struct call *call)
         int integer;
     } wanted[LCL_WORKSPACES] = {0};
     invoke(f, call, (struct lcl_workspace[]){{&wanted[0], -1}, {&wanted[1], -1}, {&wanted[2], -1}});
+    lcl_leave_blas(); /* as an allocation may raise */
     size_t sizes[] = {lcl_dtype_size(f->type), lcl_dtype_size(lcl_real_type(f->type)), sizeof(int)};
     for (unsigned i = 0; i < LCL_WORKSPACES; i++) {
         struct lcl_workspace *space = &f->workspaces[call->which][i];
@@ -112,6 +108,7 @@ static void provide_workspaces(struct lcl_factoring *f, const struct call *call)
         space->size = LCL_MAX(space->size, (int)fmin(count * (1 + FLT_EPSILON) + 1, INT_MAX));
         space->data = lcl_scratch(f->L, (size_t)space->size, sizes[i]);
     }
+    lcl_enter_blas(is_small(f));
 }
 
 static int call_routine(struct lcl_factoring *f, const struct call *call) {
@@ -282,6 +279,21 @@ static const char *lstsq(struct lcl_factoring *f) {
         return diverges;
     *(cl_long *)f->operands[2] = rank;
     return NULL;
+}
+
+const char *lcl_factorise(struct lcl_factoring *f, size_t count, size_t *number) {
+    const char *problem = NULL;
+    f->line = lcl_scratch(f->L, (size_t)f->k, lcl_dtype_size(f->type));
+    lcl_enter_blas(is_small(f));
+    for (*number = 0; *number < count; ++*number) {
+        problem = f->kind->run(f);
+        if (f->refused) problem = "has a size that LAPACK refuses";
+        if (problem) break;
+        for (unsigned i = 0; i < LCL_MOST_OPERANDS && f->operands[i]; i++)
+            f->operands[i] += f->steps[i];
+    }
+    lcl_leave_blas();
+    return problem;
 }
 
 const struct lcl_factorisation lcl_factorisations[] = {

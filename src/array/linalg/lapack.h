@@ -1,4 +1,4 @@
-/* LAPACK's work on one matrix at a time, in host memory. LAPACK stores a matrix column by column,
+/* LAPACK's work on a stack of matrices in host memory. LAPACK stores a matrix column by column,
  * so it takes a row-major one of n rows and m columns for its transpose, of m rows. */
 #ifndef LCL_ARRAY_LINALG_LAPACK_H
 #define LCL_ARRAY_LINALG_LAPACK_H
@@ -32,8 +32,10 @@ struct lcl_factoring {
     int m, n, k, l, r;
     double tolerance;
     char *operands[LCL_MOST_OPERANDS]; /* of the present matrix */
+    size_t steps[LCL_MOST_OPERANDS];   /* bytes to the next */
 
     /* Kept from one matrix to the next. */
+    bool refused;
     void *line; /* k pivots or reflectors' factors */
     struct lcl_workspace {
         void *data;
@@ -43,5 +45,8 @@ struct lcl_factoring {
 
 /* Raises, saying what to install, unless LAPACK loads. */
 void lcl_require_lapack(lua_State *L);
+
+/* Goes through `count` matrices. Returns NULL, or what is wrong with the one at `number`. */
+const char *lcl_factorise(struct lcl_factoring *f, size_t count, size_t *number);
 
 #endif
