@@ -28,6 +28,14 @@ describe("where groups start in order", function()
     assert.same({1, kept}, {launches(function() return x:filter(x:gt(0)) end)})
   end)
 
+  it("so does a scan of segments, whose sums take several words", function()
+    local values, sums = numbers(20001, -9, 9), {}
+    local starts = support.list(#values, function(i) return i % 9000 == 0 end)
+    for i, value in ipairs(values) do sums[i] = (not starts[i] and sums[i - 1] or 0) + value end
+    local x = array.new("long", values)
+    assert.same({1, sums}, {launches(function() return x:cumsum{segments = starts} end)})
+  end)
+
   it("a sort goes by radix, and is stable", function()
     local values = numbers(30011, -20000, 20000)
     local order = support.list(#values, function(i) return i end)

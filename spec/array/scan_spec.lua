@@ -66,6 +66,28 @@ describe("cumsum", function()
     assert.is_true(sums.buffer:read_string() == x:cumsum().buffer:read_string())
   end)
 
+  it("starts afresh with each segment, and can leave each element out", function()
+    local random, n = support.random(23), helpers.long()
+    local x, values = helpers.random_array("float", {n}, random)
+    local starts = support.list(n, function(i) return random(i < 500 and 5 or 5000) == 1 end)
+    local sums = {}
+    for i = 1, n do sums[i] = (i == 1 or starts[i]) and 0 or sums[i - 1] + values[i - 1] end
+    check("float", {n}, sums, x:cumsum{segments = starts, exclusive = true})
+  end)
+
+  it("can put the identity first, as cumprod does too", function()
+    local x = array.new("float", {{2, 3}, {4, 5}})
+    check("float", {3, 2}, {1, 1, 2, 3, 8, 15}, x:cumprod{axis = 1, include_initial = true})
+    check("float", {1}, {0}, array.zeros("float", 0):cumsum{include_initial = true})
+  end)
+
+  it("refuses options that do not fit", function()
+    local x = array.zeros("int", {2, 3})
+    support.raises(function() x:cumsum{exclusive = true, include_initial = true} end, "either")
+    support.raises(function() x:cumsum{segments = x} end, "segments", "booleans")
+    support.raises(function() x:cumsum{axis = 1, segments = x[1]:gt(0)} end, "{3}", "{2, 3}")
+  end)
+
   it("refuses an axis that is not there", function()
     support.raises(function() return array.zeros("int", {2, 3}):cumsum(3) end, "axis", 3, "{2, 3}")
   end)

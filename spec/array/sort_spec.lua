@@ -167,6 +167,11 @@ describe("argsort", function()
     assert.matches("%f[%d]1 passed, 0 failed", result.stdout .. result.stderr)
   end)
 
+  it("is stable when descending too, with NaN still last", function()
+    local x = array.new("float", {1, 0 / 0, -0.0, 2, 1, 0, -math.huge, 2})
+    assert.same({4, 8, 1, 5, 3, 6, 7, 2}, x:argsort{descending = true, stable = true}:totable())
+  end)
+
   it("stays stable on a long row", function()
     support.needs "speed"
     local values = support.list(0x100007, generator("float", support.random(40)))

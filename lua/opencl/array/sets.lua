@@ -4,31 +4,29 @@ local P = require "opencl.array.primitives"
 local array = P.api
 local methods = {}
 
----The positions that sort a line. Complex numbers go by their real parts, and then the imaginary.
----@param line opencl.Array
+-- Up to so many distinct values stay in a cache, where searching them beats sorting positions.
+local FEW = 2 ^ 16
+
+---The positions that sort the elements. Complex ones go by their real parts, then the imaginary.
+---@param x opencl.Array
 ---@return opencl.Array
-local function order_of(line)
-  if P.kind(line) ~= "c" then return line:argsort() end
+local function order_of(x)
+  local line = x:reshape(x.size)
+  if P.kind(x) ~= "c" then return line:argsort() end
   local order = line:imag():argsort()
   return P.pick(order, P.pick(line:real(), order):argsort())
 end
 
----True where a sorted line differs from the element before, as a NaN always does.
----@param sorted opencl.Array
----@return opencl.Array
-local function starts_in(sorted)
-  if #sorted < 2 then return array.ones("bool", #sorted, {context = sorted.context}) end
-  return sorted:slice{2, -1}:ne(sorted:slice{1, -2}):pad({{1, 0}}, {value = true})
-end
-
+---The sorted elements, and where each differs from the one before, as a NaN always does.
 ---@param x opencl.Array
----@param with_order? boolean
----@return opencl.Array sorted, opencl.Array starts, opencl.Array order
-local function runs_of(x, with_order)
+---@return opencl.Array sorted, opencl.Array starts, opencl.Array? order
+local function runs_of(x)
   local line = x:reshape(x.size)
-  local order = (with_order or P.kind(x) == "c") and order_of(line) or nil
+  local order = P.kind(x) == "c" and order_of(x) or nil
   local sorted = order and P.pick(line, order):eval() or line:sort()
-  return sorted, starts_in(sorted), order --[[@as opencl.Array]]
+  local starts = #line < 2 and array.ones("bool", #line, {context = x.context})
+    or sorted:slice{2, -1}:ne(sorted:slice{1, -2}):pad({{1, 0}}, {value = true})
+  return sorted, starts, order
 end
 
 ---@param starts opencl.Array
@@ -40,12 +38,18 @@ local function measure(starts)
 end
 
 ---@param x opencl.Array
+---@param values opencl.Array
 ---@param starts opencl.Array
----@param order opencl.Array
+---@param order opencl.Array?
 ---@return opencl.Array
-local function inverse_of(x, starts, order)
-  return array.zeros("long", x.size, {context = x.context}):put(order, starts:cumsum())
-    :reshape(x.shape)
+local function inverse_of(x, values, starts, order)
+  local kind = P.kind(x)
+  if kind ~= "c" and #values > 0 and #values <= FEW then
+    local last = kind == "f" and values[-1]
+    if last == last then return values:searchsorted(x) end
+  end
+  local inverse = array.zeros("long", x.size, {context = x.context})
+  return inverse:put(order or order_of(x), starts:cumsum()):reshape(x.shape)
 end
 
 function methods.unique_values(x)
@@ -60,14 +64,17 @@ function methods.unique_counts(x)
 end
 
 function methods.unique_inverse(x)
-  local sorted, starts, order = runs_of(x, true)
-  return sorted:filter(starts), inverse_of(x, starts, order)
+  local sorted, starts, order = runs_of(x)
+  local values = sorted:filter(starts)
+  return values, inverse_of(x, values, starts, order)
 end
 
 function methods.unique_all(x)
-  local sorted, starts, order = runs_of(x, true)
+  local sorted, starts, order = runs_of(x)
   local firsts, counts = measure(starts)
-  return P.pick(sorted, firsts), P.pick(order, firsts), inverse_of(x, starts, order), counts
+  local values = P.pick(sorted, firsts)
+  order = order or order_of(x)
+  return values, P.pick(order, firsts), inverse_of(x, values, starts, order), counts
 end
 
 return {methods = methods, makers = {}}

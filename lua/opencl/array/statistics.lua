@@ -9,22 +9,25 @@ local methods = {}
 ---@param what string
 ---@param shape integer[]
 local function check_shape(x, what, shape)
-  local own, wanted = P.show_shape(x.shape), P.show_shape(shape)
-  if own ~= wanted then P.fail("%s: expected shape %s, got %s", what, wanted, own) end
+  local own = x.shape
+  for i = 1, math.max(#own, #shape) do
+    if own[i] ~= shape[i] then
+      P.fail("%s: expected shape %s, got %s", what, P.show_shape(shape), P.show_shape(own))
+    end
+  end
 end
 
 ---@param x opencl.Array
 ---@param q any
----@return opencl.Array
+---@return opencl.Array fractions, number[]? list
 local function check_fractions(x, q)
-  if P.is_array(q) then
-    if not (q:ge(0) & q:le(1)):all() then P.fail "q: every one must be from 0 to 1" end
-  else
-    for _, value in ipairs(type(q) == "table" and P.list(q, "q") or {q}) do
-      if not (P.number(value, "q") >= 0 and value <= 1) then P.expected(value, "q", "0 to 1") end
-    end
+  local list = not P.is_array(q) and (type(q) == "table" and P.list(q, "q") or {P.number(q, "q")})
+  for _, value in ipairs(list or {}) do
+    local fits = P.number(value, "q") >= 0 and value <= 1
+    if not fits then P.expected(value, "q", "a fraction from 0 to 1") end
   end
-  return P.operand(x, q, "q", select(3, floating(x)))
+  if not (list or q:ge(0):band(q:le(1)):all()) then P.fail "q: each must be from 0 to 1" end
+  return P.operand(x, q, "q", (select(3, floating(x)))), list or nil
 end
 
 ---A matrix with a row for each result, and `shape` with the results' axes added.
@@ -65,6 +68,7 @@ end
 local function quantiles_of(sorted, q, skip_nan)
   local count, length = table.unpack(sorted.shape)
   local _, computed = floating(sorted)
+  if sorted.size == 0 then return P.operand(sorted, 0 / 0, "q", computed):broadcast_to{q.size, count} end
   local last = skip_nan and (sorted:eq(sorted):sum(2) - 1):maximum(0) or length - 1
   local place = q:reshape{q.size, 1} * last
   local below = place:astype "long":minimum(last)
@@ -77,15 +81,56 @@ local function quantiles_of(sorted, q, skip_nan)
   return skip_nan and result or where(greatest:ne(greatest), greatest, result)
 end
 
+---One quantile of a line with `count` numbers in it. A sorted sample tells between which two it
+---very likely lies, and only the elements between those are sorted. Gives nil if that misses.
+---@param line opencl.Array
+---@param count integer
+---@param sample opencl.Array
+---@param q number
+---@return opencl.Array?
+local function select_one(line, count, sample, q)
+  local middle = q * #sample
+  local reach = 4 * math.sqrt(middle * (1 - q)) + 2 -- four standard deviations
+  if middle - reach < 1 or middle + reach > #sample then return nil end
+  local low, high = sample:slice(math.floor(middle - reach)), sample:slice(math.ceil(middle + reach))
+  local place = q * (count - 1) - line:lt(low):sum() + 1
+  local window = line:filter(line:ge(low):band(line:le(high))):sort()
+  if place < 1 or place > #window then return nil end
+  local _, computed = floating(line)
+  local function at(position) return window:slice{position, position}:astype(computed) end
+  return between(at(math.floor(place)), at(math.ceil(place)), P.operand(line, place % 1, "q", computed))
+end
+
+---The quantiles of a line; or nil where sorting it all is faster, as a GPU does a long one.
+---@param line opencl.Array
+---@param fractions number[]
+---@param skip_nan boolean
+---@return opencl.Array?
+local function select_all(line, fractions, skip_nan)
+  local shortest, most = 2 ^ 17, 4
+  if #line < shortest then return nil end
+  if line.context.devices[1].type ~= "cpu" then shortest, most = 2 ^ 23, 2 end
+  if #fractions == 0 or #fractions > most or #line < shortest * #fractions then return nil end
+  local count = P.kind(line) == "f" and line:eq(line):sum() or #line
+  if count < #line and not skip_nan then return nil end
+  local sample, results = line:slice{1, -1, 2 * math.floor(#line ^ (1 / 3) / 2) + 1}, {}
+  sample = (count < #line and sample:filter(sample:eq(sample)) or sample):sort()
+  for i, q in ipairs(fractions) do
+    results[i] = select_one(line, count, sample, q)
+    if not results[i] then return nil end
+  end
+  return results[2] and array.concat(results) or results[1]
+end
+
 function methods.quantile(x, q, axis)
   local options = P.options(axis, "axis", "keep", "skip_nan")
-  local skip_nan, type = P.flag(options, "skip_nan"), floating(x)
-  local fractions = check_fractions(x, q)
+  local skip_nan, result_type = P.flag(options, "skip_nan"), floating(x)
+  local fractions, list = check_fractions(x, q)
   local rows, shape = rows_of(x, options, fractions.shape)
-  local sorted = rows:sort()
-  local result = x.size == 0 and array.full(type, shape, 0 / 0, {context = x.context})
-    or quantiles_of(sorted, fractions, skip_nan):astype(type):reshape(shape)
-  if options.axis or options.keep or not tonumber(q) then return result end
+  local result = list and #rows == 1 and select_all(rows[1], list, skip_nan)
+    or quantiles_of(rows:sort(), fractions, skip_nan)
+  result = result:astype(result_type):reshape(shape)
+  if options.axis or options.keep or type(q) ~= "number" then return result end
   return result:get()
 end
 
@@ -133,10 +178,8 @@ function methods.interp(x, xp, fp, options)
   local low, high = (above - 1):maximum(1), above:minimum(#places)
   local x0, x1 = P.pick(places, low), P.pick(places, high)
   local y0, y1 = P.pick(values, low), P.pick(values, high)
-  local slope = (y1 - y0) / (x1 - x0)
-  local y = slope * (x - x0) + y0
-  y = where(y:eq(y), y, slope * (x - x1) + y1) -- from an infinite end
-  y = where(x:eq(x0):bor(low:eq(high)):bor(y0:eq(y1)), y0, y)
+  local t = (x - x0) / (x1 - x0)
+  local y = where(x:eq(x0):bor(y0:eq(y1)), y0, y0 * (1 - t) + y1 * t)
   if options.left then y = where(x:lt(x0), P.operand(x, options.left, "left", computed), y) end
   if options.right then y = where(x:gt(x1), P.operand(x, options.right, "right", computed), y) end
   return where(x:eq(x), y, x):astype(result)

@@ -38,6 +38,7 @@ static struct lcl_node *sum_for_mean(struct lcl_request request, struct lcl_node
         &request, lcl_computing_type(exact ? lcl_sum_type(type) : mean_type(&request, type)));
 }
 
+/* How many are not `skipped`, which may be NULL. */
 static struct divisor count_kept(struct lcl_request request, struct lcl_node *skipped) {
     if (!skipped) return (struct divisor){.value = (double)request.count};
     request.node = apply(&request, LCL_NOT, skipped, NULL);
@@ -130,14 +131,13 @@ static struct lcl_node *sample_of(const struct lcl_request *request) {
     return lcl_reindex(request->L, request->node, &part.shape, &part.layout);
 }
 
-/* The mean of `node`, which is the request's or a sample of that, in a shape that broadcasts. */
+/* The mean of the `count` elements of `node`, in a shape that broadcasts. */
 static struct lcl_node *centre_of(struct lcl_request request, struct lcl_node *node,
-                                  struct lcl_node *skipped, enum lcl_dtype type) {
-    if (node != request.node)
-        request.count = lcl_node_size(node) / (lcl_node_size(request.node) / request.count);
+                                  struct divisor count, enum lcl_dtype type) {
     request.reduction.keep = true;
-    return quotient(&request, sum_for_mean(request, zero_where(&request, skipped, node)), type,
-                    count_kept(request, skipped));
+    struct lcl_node *sums = sum_for_mean(request, node);
+    if (count.node) count.node = lcl_reshape(request.L, count.node, &sums->view.shape);
+    return quotient(&request, sums, type, count);
 }
 
 /* The real part of `a` times the conjugate of `b`. */
@@ -146,7 +146,8 @@ static struct lcl_node *inner_product(const struct lcl_request *request, struct 
     lua_State *L = request->L;
     if (!lcl_is_complex(a->view.type)) return apply(request, LCL_MULTIPLY, a, b);
     struct lcl_node *re = inner_product(request, lcl_part(L, a, false), lcl_part(L, b, false));
-    return apply(request, LCL_ADD, re, inner_product(request, lcl_part(L, a, true), lcl_part(L, b, true)));
+    return apply(request, LCL_ADD, re,
+                 inner_product(request, lcl_part(L, a, true), lcl_part(L, b, true)));
 }
 
 /* The deviations' squares have too much if they are from another centre than their mean. That
@@ -163,12 +164,11 @@ static struct lcl_node *without_excess(const struct lcl_request *request, struct
 }
 
 /* The count less `ddof`. Where none is left, it is NumPy's: 0, or NaN if those are skipped. */
-static struct divisor freedom(const struct lcl_request *request, struct lcl_node *skipped,
+static struct divisor freedom(const struct lcl_request *request, struct divisor count,
                               enum lcl_dtype real) {
     lua_State *L = request->L;
     double ddof = lcl_option(L, request->options, "ddof") ? lcl_check_number(L, -1, "ddof") : 0;
     if (!(ddof >= 0)) lcl_expected(L, -1, "ddof", "a number from 0");
-    struct divisor count = count_kept(*request, skipped);
     if (!count.node) return (struct divisor){.value = fmax(count.value - ddof, 0)};
     struct lcl_node *left =
         apply(request, LCL_SUBTRACT, lcl_convert(L, count.node, real), lcl_number(L, real, ddof));
@@ -187,8 +187,15 @@ static int spread(lua_State *L, bool root) {
     enum lcl_dtype type = mean_type(&request, request.node->view.type);
     if (lcl_rounds_integers(request.node->view.type, request.context))
         request.node = distances(request);
-    struct lcl_node *sample = skipped ? NULL : sample_of(&request),
-                    *centre = centre_of(request, sample ? sample : request.node, skipped, type);
+    struct lcl_node *sample = skipped ? NULL : sample_of(&request);
+    struct divisor count = count_kept(request, skipped), sampled = count;
+    if (sample) {
+        size_t results = lcl_node_size(request.node) / request.count,
+               each = lcl_node_size(sample) / results;
+        sampled.value = (double)each;
+    }
+    struct lcl_node *centre = centre_of(
+        request, sample ? sample : zero_where(&request, skipped, request.node), sampled, type);
     struct lcl_node *deviations = zero_where(
         &request, skipped,
         apply(&request, LCL_SUBTRACT, lcl_convert(L, request.node, centre->view.type), centre));
@@ -196,7 +203,7 @@ static int spread(lua_State *L, bool root) {
         sum_for_mean(request, inner_product(&request, deviations, deviations));
     if (sample) squares = without_excess(&request, squares, deviations);
     return push_quotient(&request, squares, lcl_real_type(type),
-                         freedom(&request, skipped, squares->view.type), root);
+                         freedom(&request, count, squares->view.type), root);
 }
 
 static int var(lua_State *L) {

@@ -28,14 +28,13 @@ INLINE uint starts_at(PARAMS, index_t i, uint count) {
 
 INLINE lanes_t scan_lanes(lanes_t lanes, uint starts) {
 #if BY_VECTORS
-#define REACH_BACK(reach, ...)                                                                     \
-    v = LANES_IN(starts) ? v : OPERATE((V0)(__VA_ARGS__), v), starts |= starts << reach
-    const V0 none = NEUTRAL;
+#define REACH_BACK(reach, turned)                                                                  \
+    v = LANES_IN(starts | ((1 << reach) - 1)) ? v : OPERATE(v.turned, v), starts |= starts << reach
     V0 v = lanes.all;
-    REACH_BACK(1, none.s0, v.s012, v.s3456, v.s789abcde);
-    REACH_BACK(2, none.s01, v.s01, v.s2345, v.s6789abcd);
-    REACH_BACK(4, none.s0123, v.s0123, v.s456789ab);
-    REACH_BACK(8, none.lo, v.lo);
+    REACH_BACK(1, sf0123456789abcde);
+    REACH_BACK(2, sef0123456789abcd);
+    REACH_BACK(4, scdef0123456789ab);
+    REACH_BACK(8, s89abcdef01234567);
     lanes.all = v;
 #else
     ALL_LANES(j)
@@ -60,7 +59,8 @@ INLINE lanes_t delay(E before, lanes_t lanes, uint cleared) {
     lanes_t later;
 #if BY_VECTORS
     V0 v = lanes.all;
-    later.all = LANES_IN(cleared) ? (V0)NEUTRAL : (V0)(before, v.s012, v.s3456, v.s789abcde);
+    v = LANES_IN(1) ? (V0)before : v.sf0123456789abcde;
+    later.all = LANES_IN(cleared) ? (V0)NEUTRAL : v;
 #else
     ALL_LANES(j) later.at[j] = cleared >> j & 1 ? NEUTRAL : j ? lanes.at[j - (j > 0)] : before;
 #endif

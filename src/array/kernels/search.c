@@ -15,7 +15,7 @@ struct search {
 
 static void run(struct lcl_launcher *launcher, void *self) {
     enum { GPU_BATCH = 4, GPU_GROUPS_PER_UNIT = 8, SHORT_LOOP_ROUNDS = 64 };
-    enum { CPU_BATCH = 16, CPU_SHARE = 1 << 13 };
+    enum { CPU_BATCH = 128, CPU_SHARE = 1 << 13 };
     enum { MOST_SAMPLES = 4096 };
     const struct search *search = self;
     const struct lcl_tuning *tuning = &launcher->tuning;
@@ -28,8 +28,7 @@ static void run(struct lcl_launcher *launcher, void *self) {
         if (tuning->quirks & LCL_SHORT_LOOPS) share = LCL_MIN(share, SHORT_LOOP_ROUNDS * round);
         samples =
             LCL_MIN(tuning->local_bytes / 2 / lcl_dtype_size(values->view.type), MOST_SAMPLES);
-        /* Halving a power of two would send all of a warp to one bank. */
-        gap = lcl_divide_up(length, LCL_MIN(samples, share) * 13 / 14 + 1);
+        gap = lcl_divide_up(length, LCL_MIN(samples, share));
     }
     launcher->title = "searchsorted";
     lcl_define(launcher, "RIGHT", search->right);
@@ -94,14 +93,16 @@ static int searchsorted(lua_State *L) {
     int options = LCL_OPTIONS(L, 3, "side", "sorter");
     struct lcl_node *values = check_values(L, array);
     bool gives_array = lua_istable(L, 2) || lua_isuserdata(L, 2);
-    struct search search = {.right = lcl_option(L, options, "side") && lcl_check_name(L, -1, "side", sides)};
+    struct search search = {.right = lcl_option(L, options, "side") &&
+                                     lcl_check_name(L, -1, "side", sides)};
     struct lcl_view line = lcl_option(L, options, "sorter")
                                ? lcl_evaluate(L, queue, check_sorter(L, array))
                                : lcl_array_read(L, array, queue);
     size_t length = line.shape.length[0];
     struct lcl_view result;
     if (length == 0 || lcl_node_size(values) == 0) {
-        result = lcl_compute(L, queue, lcl_expand(L, lcl_constant(L, LCL_INT64, 1), &values->view.shape));
+        result = lcl_compute(L, queue,
+                             lcl_expand(L, lcl_constant(L, LCL_INT64, 1), &values->view.shape));
     } else {
         search.algorithm = (struct lcl_algorithm){
             {values, lcl_convert(L, lcl_load(L, &line), values->view.type)}, .run = run};

@@ -2,17 +2,22 @@
 // A work-item looks for BATCH values in step, so that it has as many loads in flight.
 // A GPU's group first narrows the search by a sample of every `gap`th item, in local memory.
 
+#if GPU
 #define EACH_VALUE(k) UNROLLED for (uint k = 0; k < BATCH; k++)
+#else // these become vector code, where unrolled ones would get branches
+#define EACH_VALUE(k) for (uint k = 0; k < BATCH; k++)
+#endif
 
 // NaN is last.
 INLINE bool precedes(T0 item, T0 value) {
     return RIGHT ? (item <= value) | (value != value) : !(item >= value) & (item == item);
 }
 
-// Moves each `passed` over those of the next `size` items that precede its value.
+// Moves each `passed` over those of the next `size` items that precede its value. Exact halves of
+// a power of two would all fall in one set of a cache, or one bank of local memory.
 #define SEARCH(item_at, size)                                                                      \
     for (index_t left = size, step; left > 0; left -= step) {                                      \
-        step = (left + 1) / 2;                                                                     \
+        step = (left + 1) / 2 - left / 67;                                                         \
         T0 items[BATCH];                                                                           \
         EACH_VALUE(k) items[k] = item_at(passed[k] + step - 1);                                    \
         EACH_VALUE(k) passed[k] += precedes(items[k], values[k]) ? step : 0;                       \

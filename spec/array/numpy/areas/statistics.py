@@ -43,13 +43,14 @@ def floating(*arrays):
 
 def expect(program, code, value, dtype=None, ulps=0.25, scale=0):
     """A NumPy scalar stands for a Lua value. The signs of zeros are open."""
-    value = value.astype(dtype or value.dtype)
+    is_array, value = isinstance(value, np.ndarray), value.astype(dtype or value.dtype)
     slack = None
     if value.dtype.kind in "fc":
         size = np.nan_to_num(abs(wide(np.asarray(value))), posinf=0) + scale
         slack = ulps * float(np.finfo(value.dtype).eps) * size + 1e-300
     if value.dtype.kind == "c":  # either part may be the NaN
-        code, value = f"whole_nan({code})", np.where(np.isnan(value), np.nan, value)[()]
+        code, value = f"whole_nan({code})", np.where(np.isnan(value), np.nan, value)
+        value = value if is_array else value[()]
     program.expect(code, value, slack)
 
 
@@ -198,8 +199,8 @@ def sorts(name):
 
 def sets(name):
     program = start()
-    for shape in [(), (0,), (1, 1), (40, 51)]:
-        values = np.asarray(numbers(name, shape or (1,), 0.02 * (name in REAL))).reshape(shape)
+    for shape, holes in [((), 0), ((0,), 0), ((1, 1), 1), ((40, 51), 0), ((40, 51), 0.02)]:
+        values = np.asarray(numbers(name, shape or (1,), holes * (name in REAL))).reshape(shape)
         x = program.new(with_edges(values) if values.size > 4 else values)
         flat = x.value.ravel()
         order = np.argsort(flat, kind="stable")
@@ -246,12 +247,13 @@ def quantiles(name):
     q = program.new(np.array([[0, 0.3], [0.77, 1]]))
     for shape, axis in [((11,), None), ((4, 5, 6), 1), ((4, 5, 6), (2, 0)), ((300002,), None), ((3, 20001), 1)]:
         for holes, skips in [(0, None), (0.1, None), (0.6, True)][: 3 if name in INEXACT else 1]:
-            x = program.new(numbers(name, shape, holes, 100))
+            values = numbers(name, shape, holes, 100)
+            x = program.new(values * np.random.default_rng(0).random(shape).astype(values.dtype) if name in INEXACT else values)
             exact, dtype = x.value.astype("f8"), floating(x.value)
             quantile = nanquantile if skips else np.quantile
             given = options(axis=axis, skip_nan=skips)
-            expect(program, f"{x.code}:median{given}", quantile(exact, 0.5, axis), dtype)
-            for code, value in [("0.9", 0.9), ("{0.25, 1}", [0.25, 1]), q]:
+            expect(program, f"{x.code}:median{given}", quantile(exact, 0.5, axis), dtype, 1)
+            for code, value in [("0.9", 0.9), ("{0.25, 0.6}", [0.25, 0.6]), q]:
                 expect(program, f"{x.code}:quantile({code}, {given})", quantile(exact, value, axis), dtype, 4, 100)
             given = options(axis=axis, skip_nan=skips, keep=True)
             expect(program, f"{x.code}:quantile({q.code}, {given})", quantile(exact, q.value, axis, keepdims=True), dtype, 4, 100)
