@@ -113,7 +113,7 @@ local function select_all(line, fractions, skip_nan)
   if #fractions == 0 or #fractions > most or #line < shortest * #fractions then return nil end
   local count = P.kind(line) == "f" and line:eq(line):sum() or #line
   if count < #line and not skip_nan then return nil end
-  local sample, results = line:slice{1, -1, 2 * math.floor(#line ^ (1 / 3) / 2) + 1}, {}
+  local sample, results = line:slice{1, -1, 2 * math.floor(line.size ^ (1 / 3) / 2) + 1}, {}
   sample = (count < #line and sample:filter(sample:eq(sample)) or sample):sort()
   for i, q in ipairs(fractions) do
     results[i] = select_one(line, count, sample, q)

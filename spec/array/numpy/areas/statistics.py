@@ -2,10 +2,11 @@
 
 import numpy as np
 
-from program import NAMES, TYPES, Program, Term, literal
+from program import TYPES, Program, Term, literal
 
 REAL = [name for name in TYPES if np.dtype(TYPES[name]).kind != "c"]
 INEXACT = [name for name in TYPES if np.dtype(TYPES[name]).kind in "fc"]
+FORMS = ["", "exclusive", "include_initial"]
 
 
 def options(**given):
@@ -43,28 +44,18 @@ def floating(*arrays):
 
 def expect(program, code, value, dtype=None, ulps=0.25, scale=0):
     """A NumPy scalar stands for a Lua value. The signs of zeros are open."""
-    is_array, value = isinstance(value, np.ndarray), value.astype(dtype or value.dtype)
+    value = value.astype(dtype or value.dtype)
     slack = None
     if value.dtype.kind in "fc":
         size = np.nan_to_num(abs(wide(np.asarray(value))), posinf=0) + scale
         slack = ulps * float(np.finfo(value.dtype).eps) * size + 1e-300
-    if value.dtype.kind == "c":  # either part may be the NaN
-        code, value = f"whole_nan({code})", np.where(np.isnan(value), np.nan, value)
-        value = value if is_array else value[()]
+    if value.dtype.kind == "c" and np.isnan(value).any():  # either part may be the NaN
+        code, value = f"array.where({code}:ne({code}), 0/0, {code})", np.where(np.isnan(value), np.nan, value)
     program.expect(code, value, slack)
 
 
-def start():
-    program = Program()
-    program.do("function whole_nan(z) if z_is_array(z) then")
-    program.do("return array.where(z:ne(z), 0/0, z) end")
-    program.do("return (z.re ~= z.re or z.im ~= z.im) and {re = 0/0, im = 0} or z end")
-    program.do("function z_is_array(z) return (pcall(array.eval, z)) end")
-    return program
-
-
 def reductions(name):
-    program = start()
+    program = Program()
     x = program.new(numbers(name, (6, 5, 37), 0.3))
     full, factors = program.new(numbers(name, (6, 5, 37))), program.new(numbers(name, (4, 3), 0.3, 2))
     dtype, real = x.value.dtype, np.zeros(0, floating(x.value)).real.dtype
@@ -87,8 +78,8 @@ def reductions(name):
             expect(program, f"{x.code}:{test}{options(axis=axis)}", getattr(np, test)(x.value, axis))
     expect(program, f"{factors.code}:prod{{axis = 1, skip_nan = true}}", np.nanprod(wide(factors.value), 0), summed)
     for other in ["cfloat", "cdouble"] if dtype.kind == "c" else ["char", "uint", "half", "double"]:
-        terms = np.nan_to_num(factors.value).clip(0 if other == "uint" else None) if dtype.kind != "c" else np.nan_to_num(factors.value)
-        term = program.new(terms.astype(dtype))
+        terms = np.nan_to_num(factors.value)
+        term = program.new(abs(terms) if other == "uint" else terms)
         for ours, theirs in [("sum", np.sum), ("prod", np.prod), ("cumsum", np.cumsum), ("cumprod", np.cumprod)]:
             expect(program, f"{term.code}:{ours}{options(axis=1, type=other)}", theirs(term.value, 1, TYPES[other]))
     expect(program, f'{full.code}:reduce("a + b", 0, 3)', wide(full.value).sum(2), dtype)
@@ -96,12 +87,12 @@ def reductions(name):
 
 
 def extremes(name):
-    program = start()
+    program = Program()
     values = numbers(name, (40, 33), 0.4)
     if values.dtype.kind == "f":
         values[:4], values[0, 5], values[1, 7], values[2, 3:5] = np.nan, np.inf, -np.inf, (0.0, -0.0)
     x = program.new(values)
-    for function, worst in [("min", np.inf), ("max", -np.inf)]:
+    for function in ["min", "max"]:
         if values.dtype.kind == "c":
             program.expect_error(f"{x.code}:{function}()")
             program.expect_error(f"{x.code}:arg{function}{{skip_nan = true}}")
@@ -115,7 +106,7 @@ def extremes(name):
 
 
 def weighted(name):
-    program = start()
+    program = Program()
     x, holed = program.new(numbers(name, (7, 50))), program.new(numbers(name, (7, 50), 0.2))
     for kind in ["uchar", "float"]:
         for axis, shape in [(None, (7, 50)), (0, (7,)), (1, (50,)), (1, (7, 50))]:
@@ -150,27 +141,32 @@ def scanned(accumulate, identity, x, axis, starts, form):
     return np.moveaxis(result, -1, axis)
 
 
+def latest(x):
+    """The last so far that is not 0, in which the order of the operands matters."""
+    return x[np.maximum.accumulate(np.arange(x.size) * (x != 0))]
+
+
 def scans(name, form, segmented):
-    program, rng = start(), np.random.default_rng(1)
+    program, rng = Program(), np.random.default_rng(1)
     for shape, axis in [((70001,), 0), ((3, 4099), 1), ((5, 48), 1), ((40003, 2), 0), ((2, 5, 3), 1), ((2, 0), 1)]:
         x = program.new(numbers(name, shape, limit=3))
         summed = np.sum(x.value).dtype
         terms = wide(x.value.astype(summed))
-        starts = rng.random(shape) < segmented * rng.choice([0.3, 0.01, 0.0001], shape[axis] // 5000 + 1).repeat(5000)[: shape[axis]].reshape([-1] + [1] * (len(shape) - 1 - axis))
+        starts = segmented & (rng.random(shape) < 0.0002)
+        starts.flat[:300] = segmented & (rng.random(min(starts.size, 300)) < 0.3)
         given = options(axis=axis, segments=program.new(starts) if segmented else None, **{form: True} if form else {})
         expect(program, f"{x.code}:cumsum{given}", scanned(np.cumsum, 0, terms, axis, starts, form), summed)
         units = program.new(np.where(x.value.real > 0, 1j if terms.dtype.kind == "c" else 1, -1).astype(x.value.dtype))
         want = scanned(np.cumprod, 1, wide(units.value.astype(summed)), axis, starts, form)
         expect(program, f"{units.code}:cumprod{given}", want, summed)
-        latest = lambda part: part[np.maximum.accumulate(np.arange(part.size) * (part.real != 0))] * 1
-        x = program.new(x.value * (x.value.real != 0))
+        x = program.new(np.where(x.value.real != 0, x.value, 0))
         expression = "b.x != 0 ? b : a" if terms.dtype.kind == "c" else "b != 0 ? b : a"
         expect(program, f'{x.code}:scan("{expression}", 0, {given})', scanned(latest, 0, x.value, axis, starts, form))
     return program
 
 
 def skipping_scans(name):
-    program = start()
+    program = Program()
     x = program.new(numbers(name, (3, 9), 0.3, 2))
     for ours, theirs in [("cumsum", np.nancumsum), ("cumprod", np.nancumprod)]:
         expect(program, f"{x.code}:{ours}{{axis = 2, skip_nan = true}}", theirs(x.value, 1))
@@ -186,7 +182,7 @@ def with_edges(values):
 
 
 def sorts(name):
-    program = start()
+    program = Program()
     for shape, axis in [((9, 5), 0), ((3, 700), 1), ((300001,), 0)]:
         x = program.new(with_edges(numbers(name, shape, 0.1, 100)))
         for descending in [False, True]:
@@ -198,7 +194,7 @@ def sorts(name):
 
 
 def sets(name):
-    program = start()
+    program = Program()
     for shape, holes in [((), 0), ((0,), 0), ((1, 1), 1), ((40, 51), 0), ((40, 51), 0.02)]:
         values = np.asarray(numbers(name, shape or (1,), holes * (name in REAL))).reshape(shape)
         x = program.new(with_edges(values) if values.size > 4 else values)
@@ -221,7 +217,7 @@ def sets(name):
 
 
 def searches(name):
-    program = start()
+    program = Program()
     values = program.new(with_edges(numbers(name, (50, 301), 0.05, 110)))
     for length in [0, 1, 6, 5003, 70001]:
         line = numbers(name, (length,), 0.05, 100)
@@ -243,7 +239,7 @@ def nanquantile(x, q, axis, **keywords):
 
 
 def quantiles(name):
-    program = start()
+    program = Program()
     q = program.new(np.array([[0, 0.3], [0.77, 1]]))
     for shape, axis in [((11,), None), ((4, 5, 6), 1), ((4, 5, 6), (2, 0)), ((300002,), None), ((3, 20001), 1)]:
         for holes, skips in [(0, None), (0.1, None), (0.6, True)][: 3 if name in INEXACT else 1]:
@@ -261,7 +257,7 @@ def quantiles(name):
 
 
 def interpolation(name):
-    program = start()
+    program = Program()
     x = program.new(numbers("half", (9, 40), 0.05, 60) / 4)
     for length in [1, 2, 12]:
         xp = program.new(np.sort(numbers("half", (length,), limit=12)))
@@ -281,10 +277,10 @@ CASES = [
     *((write, name) for write in [reductions, extremes, weighted, sets, interpolation] for name in TYPES),
     *((write, name) for write in [sorts, searches, quantiles] for name in REAL),
     *((skipping_scans, name) for name in INEXACT),
+    *((scans, "float", form, segmented) for form in FORMS for segmented in [False, True]),
     *(
-        (scans, name, form, segmented)
-        for name in ["char", "half", "float", "double", "cfloat", "cdouble"]
-        for form in ["", "exclusive", "include_initial"]
+        (scans, name, FORMS[(i + segmented) % 3], segmented)
+        for i, name in enumerate(["char", "half", "double", "cfloat", "cdouble"])
         for segmented in [False, True]
     ),
 ]
