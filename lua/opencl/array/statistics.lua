@@ -165,6 +165,7 @@ function methods.interp(x, xp, fp, options)
   options = P.options(options, "left", "right")
   local _, real = floating(x, xp)
   local result, computed = floating(x, xp, fp)
+  if real == "float" and computed:find "double" then real = "double" end
   local places, values = P.operand(x, xp, "xp", real), P.operand(x, fp, "fp", computed)
   if #places.shape ~= 1 or places.size == 0 then
     P.fail("xp: expected a line of one point or more, got shape %s", P.show_shape(places.shape))

@@ -34,13 +34,16 @@ static enum lcl_dtype begin(const struct scan *scan, struct lcl_launcher *launch
     return type;
 }
 
+/* That of S in scan_combine.cl. */
+static size_t sum_size(const struct scan *scan) {
+    size_t size = lcl_dtype_size(scan->algorithm.inputs[0]->view.type);
+    return scan->algorithm.inputs[1] ? 2 * size : size;
+}
+
 static void scan_lines(struct lcl_launcher *launcher, void *self) {
     const struct scan *scan = self;
-    enum lcl_dtype type = begin(scan, launcher);
-    struct lcl_tiles tiles = {launcher, scan->outer, scan->length,
-                              .sum_size = lcl_dtype_size(type)
-                                          << (scan->algorithm.inputs[1] != NULL)};
-    lcl_tiles_build(&tiles, lcl_scan_cl, type, true);
+    struct lcl_tiles tiles = {launcher, scan->outer, scan->length, .sum_size = sum_size(scan)};
+    lcl_tiles_build(&tiles, lcl_scan_cl, begin(scan, launcher), true);
     if (lcl_tiles_need_two_passes(&tiles)) lcl_tiles_run(&tiles, "scan", NULL);
     lcl_tiles_run(&tiles, "scan", scan->out);
 }
@@ -58,7 +61,9 @@ static void scan_columns(struct lcl_launcher *launcher, void *self) {
     const struct scan *scan = self;
     enum lcl_dtype type = begin(scan, launcher);
     bool gpu = launcher->tuning.gpu;
-    size_t strip = gpu ? 1 : CPU_STRIP, width = LCL_MIN(strip, scan->inner);
+    /* Intel's runtime allows no groups for a kernel with much more private memory. */
+    size_t strip = gpu ? 1 : CPU_STRIP * sizeof(cl_long) / LCL_MAX(sum_size(scan), sizeof(cl_long)),
+           width = LCL_MIN(strip, scan->inner);
     size_t columns = scan->outer * lcl_divide_up(scan->inner, strip);
     size_t wanted =
         LCL_MAX(launcher->tuning.units * (gpu ? GPU_ITEMS : 2) / LCL_MAX(columns, 1), 1);
@@ -204,7 +209,8 @@ static int custom_scan(lua_State *L) {
     struct request request = read_request(L, LCL_CUSTOM_FOLD, 4);
     struct lcl_context *context = request.array->context;
     enum lcl_dtype type = request.array->view.type, working = lcl_computing_type(type);
-    request.scan.neutral = lcl_check_constant(L, 3, working, &(struct lcl_path){.name = "identity"});
+    request.scan.neutral =
+        lcl_check_constant(L, 3, working, &(struct lcl_path){.name = "identity"});
     request.scan.combiner = lcl_check_combiner(L, 2, context, working);
     return push_scan(&request, lcl_convert(L, request.node, working), working, type);
 }

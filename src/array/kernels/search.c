@@ -40,14 +40,15 @@ static void run(struct lcl_launcher *launcher, void *self) {
                LCL_INDEX(count), LCL_INDEX(share), LCL_INDEX(length), LCL_INDEX(gap));
 }
 
-/* Whether it is a float, or a nested table with one in it. */
-static bool has_float(lua_State *L, int index, unsigned depth) {
-    if (!lua_istable(L, index) || depth == 0)
+/* Whether it is a float, or a nested table with one in it. Tables can contain themselves, so after
+ * `*patience` items it gives up, and leaves them to be refused. */
+static bool has_float(lua_State *L, int index, unsigned depth, size_t *patience) {
+    if (!lua_istable(L, index))
         return lua_type(L, index) == LUA_TNUMBER && !lua_isinteger(L, index);
-    bool found = false;
+    bool found = depth == 0;
     for (lua_Integer i = (lua_Integer)lua_rawlen(L, index); i > 0 && !found; i--, lua_pop(L, 1)) {
         lua_rawgeti(L, index, i);
-        found = has_float(L, -1, depth - 1);
+        found = has_float(L, -1, depth - 1, patience) || --*patience == 0;
     }
     return found;
 }
@@ -58,7 +59,7 @@ static struct lcl_node *check_values(lua_State *L, const struct lcl_array *line)
     enum lcl_dtype type = line->view.type;
     if (given)
         type = lcl_promote(type, given->view.type, line->context);
-    else if (!lcl_is_inexact(type) && has_float(L, 2, LCL_MAX_RANK))
+    else if (!lcl_is_inexact(type) && has_float(L, 2, LCL_MAX_RANK, &(size_t){UINT32_MAX}))
         type = lcl_widest_float(line->context);
     else if (type == LCL_UINT64)
         lcl_refuse_negative(L, 2, "values");

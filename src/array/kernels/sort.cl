@@ -21,6 +21,8 @@
 
 /* Keys are in the items' order. Both zeros share one key, and all NaNs share the last. */
 static inline ITEM key_of(ITEM item) {
+    /* The offset is 0. With a plain ~, Intel's CPU runtime now and then sorts ulongs wrongly. */
+    if (KIND == 'u' && DESCENDING) return item ^ (ITEM)(LAST_KEY - get_global_offset(0));
     if (KIND != 'f') return item ^ FLIPPED;
     ITEM magnitude = item & ~SIGN;
     ITEM key = ((item & SIGN) != 0) != DESCENDING ? SIGN - magnitude : SIGN + magnitude;

@@ -50,14 +50,20 @@ def expect(program, code, value, dtype=None, ulps=0.25, scale=0):
         size = np.nan_to_num(abs(wide(np.asarray(value))), posinf=0) + scale
         slack = ulps * float(np.finfo(value.dtype).eps) * size + 1e-300
     if value.dtype.kind == "c" and np.isnan(value).any():  # either part may be the NaN
-        code, value = f"array.where({code}:ne({code}), 0/0, {code})", np.where(np.isnan(value), np.nan, value)
+        code, value = (
+            f"array.where({code}:ne({code}), 0/0, {code})",
+            np.where(np.isnan(value), np.nan, value),
+        )
     program.expect(code, value, slack)
 
 
 def reductions(name):
     program = Program()
     x = program.new(numbers(name, (6, 5, 37), 0.3))
-    full, factors = program.new(numbers(name, (6, 5, 37))), program.new(numbers(name, (4, 3), 0.3, 2))
+    full, factors = (
+        program.new(numbers(name, (6, 5, 37))),
+        program.new(numbers(name, (4, 3), 0.3, 2)),
+    )
     dtype, real = x.value.dtype, np.zeros(0, floating(x.value)).real.dtype
     summed = np.sum(x.value).dtype
     for axis in [None, 2, (0, 1)]:
@@ -68,20 +74,45 @@ def reductions(name):
         count = np.count_nonzero(x.value, axis)
         expect(program, f"{x.code}:count_nonzero{options(axis=axis)}", np.int64(count))
         for term, skips, var in [(x, True, np.nanvar), (full, None, np.var)]:
-            given, want = options(axis=axis, ddof=0.5, skip_nan=skips), var(wide(term.value), axis, ddof=0.5)
+            given, want = (
+                options(axis=axis, ddof=0.5, skip_nan=skips),
+                var(wide(term.value), axis, ddof=0.5),
+            )
             expect(program, f"{term.code}:var{given}", want, real, 8)
             expect(program, f"{term.code}:std{given}", np.sqrt(want), real, 8)
-        expect(program, f"{full.code}:mean{options(axis=axis)}", wide(full.value).mean(axis), floating(dtype), 4)
+        expect(
+            program,
+            f"{full.code}:mean{options(axis=axis)}",
+            wide(full.value).mean(axis),
+            floating(dtype),
+            4,
+        )
         dot = (wide(full.value).astype(wide(np.zeros(0, summed)).dtype) ** 2).sum(axis)
         expect(program, f"{full.code}:dot({full.code}, {options(axis=axis)})", dot, summed)
         for test in ["any", "all"]:
-            expect(program, f"{x.code}:{test}{options(axis=axis)}", getattr(np, test)(x.value, axis))
-    expect(program, f"{factors.code}:prod{{axis = 1, skip_nan = true}}", np.nanprod(wide(factors.value), 0), summed)
+            expect(
+                program, f"{x.code}:{test}{options(axis=axis)}", getattr(np, test)(x.value, axis)
+            )
+    expect(
+        program,
+        f"{factors.code}:prod{{axis = 1, skip_nan = true}}",
+        np.nanprod(wide(factors.value), 0),
+        summed,
+    )
     for other in ["cfloat", "cdouble"] if dtype.kind == "c" else ["char", "uint", "half", "double"]:
         terms = np.nan_to_num(factors.value)
         term = program.new(abs(terms) if other == "uint" else terms)
-        for ours, theirs in [("sum", np.sum), ("prod", np.prod), ("cumsum", np.cumsum), ("cumprod", np.cumprod)]:
-            expect(program, f"{term.code}:{ours}{options(axis=1, type=other)}", theirs(term.value, 1, TYPES[other]))
+        for ours, theirs in [
+            ("sum", np.sum),
+            ("prod", np.prod),
+            ("cumsum", np.cumsum),
+            ("cumprod", np.cumprod),
+        ]:
+            expect(
+                program,
+                f"{term.code}:{ours}{options(axis=1, type=other)}",
+                theirs(term.value, 1, TYPES[other]),
+            )
     expect(program, f'{full.code}:reduce("a + b", 0, 3)', wide(full.value).sum(2), dtype)
     return program
 
@@ -90,7 +121,12 @@ def extremes(name):
     program = Program()
     values = numbers(name, (40, 33), 0.4)
     if values.dtype.kind == "f":
-        values[:4], values[0, 5], values[1, 7], values[2, 3:5] = np.nan, np.inf, -np.inf, (0.0, -0.0)
+        values[:4], values[0, 5], values[1, 7], values[2, 3:5] = (
+            np.nan,
+            np.inf,
+            -np.inf,
+            (0.0, -0.0),
+        )
     x = program.new(values)
     for function in ["min", "max"]:
         if values.dtype.kind == "c":
@@ -112,18 +148,40 @@ def weighted(name):
         for axis, shape in [(None, (7, 50)), (0, (7,)), (1, (50,)), (1, (7, 50))]:
             w = program.new(abs(numbers(kind, shape)) + 1)
             dtype, given = floating(x.value, w.value), options(axis=axis, weights=w)
-            expect(program, f"{x.code}:mean{given}", np.average(wide(x.value), axis, w.value.astype("f8")), dtype, 4)
+            expect(
+                program,
+                f"{x.code}:mean{given}",
+                np.average(wide(x.value), axis, w.value.astype("f8")),
+                dtype,
+                4,
+            )
         kept = w.value.astype("f8") * (holed.value == holed.value)
         want = np.average(np.nan_to_num(wide(holed.value)), 1, kept)
-        expect(program, f"{holed.code}:mean{options(axis=1, weights=w, skip_nan=True)}", want, dtype, 4)
+        expect(
+            program, f"{holed.code}:mean{options(axis=1, weights=w, skip_nan=True)}", want, dtype, 4
+        )
         if name in REAL:
-            want = np.histogram(holed.value.astype("f8"), 6, (-3, 6), weights=w.value.astype("f8"))[0]
-            expect(program, f"{holed.code}:histogram(6, -3, 6, {options(weights=w)})", want, w.value.sum().dtype)
+            want = np.histogram(holed.value.astype("f8"), 6, (-3, 6), weights=w.value.astype("f8"))[
+                0
+            ]
+            expect(
+                program,
+                f"{holed.code}:histogram(6, -3, 6, {options(weights=w)})",
+                want,
+                w.value.sum().dtype,
+            )
     w = program.new(abs(numbers("uchar", (50,))) + 1)
     for axis, ddof, weights in [(None, None, None), (0, 0, None), (1, 1, w)]:
         want = np.cov(x.value, rowvar=axis != 0, ddof=ddof, aweights=weights and weights.value)
         dtype = floating(x.value, *([w.value] if weights else []))
-        expect(program, f"{x.code}:cov{options(axis=axis, ddof=ddof, weights=weights)}", want, dtype, 16, 30)
+        expect(
+            program,
+            f"{x.code}:cov{options(axis=axis, ddof=ddof, weights=weights)}",
+            want,
+            dtype,
+            16,
+            30,
+        )
     expect(program, f"{x.code}[1]:cov()", np.asarray(np.cov(x.value[0])), floating(x.value), 16, 30)
     return program
 
@@ -148,20 +206,44 @@ def latest(x):
 
 def scans(name, form, segmented):
     program, rng = Program(), np.random.default_rng(1)
-    for shape, axis in [((70001,), 0), ((3, 4099), 1), ((5, 48), 1), ((40003, 2), 0), ((2, 5, 3), 1), ((2, 0), 1)]:
+    for shape, axis in [
+        ((70001,), 0),
+        ((3, 4099), 1),
+        ((5, 48), 1),
+        ((40003, 2), 0),
+        ((2, 5, 3), 1),
+        ((2, 0), 1),
+    ]:
         x = program.new(numbers(name, shape, limit=3))
         summed = np.sum(x.value).dtype
         terms = wide(x.value.astype(summed))
         starts = segmented & (rng.random(shape) < 0.0002)
         starts.flat[:300] = segmented & (rng.random(min(starts.size, 300)) < 0.3)
-        given = options(axis=axis, segments=program.new(starts) if segmented else None, **{form: True} if form else {})
-        expect(program, f"{x.code}:cumsum{given}", scanned(np.cumsum, 0, terms, axis, starts, form), summed)
-        units = program.new(np.where(x.value.real > 0, 1j if terms.dtype.kind == "c" else 1, -1).astype(x.value.dtype))
+        given = options(
+            axis=axis,
+            segments=program.new(starts) if segmented else None,
+            **{form: True} if form else {},
+        )
+        expect(
+            program,
+            f"{x.code}:cumsum{given}",
+            scanned(np.cumsum, 0, terms, axis, starts, form),
+            summed,
+        )
+        units = program.new(
+            np.where(x.value.real > 0, 1j if terms.dtype.kind == "c" else 1, -1).astype(
+                x.value.dtype
+            )
+        )
         want = scanned(np.cumprod, 1, wide(units.value.astype(summed)), axis, starts, form)
         expect(program, f"{units.code}:cumprod{given}", want, summed)
         x = program.new(np.where(x.value.real != 0, x.value, 0))
         expression = "b.x != 0 ? b : a" if terms.dtype.kind == "c" else "b != 0 ? b : a"
-        expect(program, f'{x.code}:scan("{expression}", 0, {given})', scanned(latest, 0, x.value, axis, starts, form))
+        expect(
+            program,
+            f'{x.code}:scan("{expression}", 0, {given})',
+            scanned(latest, 0, x.value, axis, starts, form),
+        )
     return program
 
 
@@ -187,7 +269,10 @@ def sorts(name):
         x = program.new(with_edges(numbers(name, shape, 0.1, 100)))
         for descending in [False, True]:
             keys = x.value if not descending else -x.value if name in INEXACT else ~x.value
-            order, given = np.argsort(keys, axis, "stable"), options(axis=axis, descending=descending, stable=True)
+            order, given = (
+                np.argsort(keys, axis, "stable"),
+                options(axis=axis, descending=descending, stable=True),
+            )
             program.expect(f"{x.code}:argsort{given}", order + 1)
             program.expect(f"{x.code}:sort{given}", np.take_along_axis(x.value, order, axis))
     return program
@@ -221,11 +306,17 @@ def searches(name):
     values = program.new(with_edges(numbers(name, (50, 301), 0.05, 110)))
     for length in [0, 1, 6, 5003, 70001]:
         line = numbers(name, (length,), 0.05, 100)
-        x, mixed, order = program.new(np.sort(line)), program.new(line), program.new(np.argsort(line) + 1)
+        x, mixed, order = (
+            program.new(np.sort(line)),
+            program.new(line),
+            program.new(np.argsort(line) + 1),
+        )
         for side in ["left", "right"]:
             want = np.searchsorted(x.value, values.value, side) + 1
             program.expect(f"{x.code}:searchsorted({values.code}, {options(side=side)})", want)
-        program.expect(f"{mixed.code}:searchsorted({values.code}, {options(side=side, sorter=order)})", want)
+        program.expect(
+            f"{mixed.code}:searchsorted({values.code}, {options(side=side, sorter=order)})", want
+        )
     for weak in [1, 300, 0.5, [[1, 2.5]]]:
         want = np.searchsorted(x.value, weak) + 1
         program.expect(f"{x.code}:searchsorted({literal(weak)})", want)
@@ -241,18 +332,42 @@ def nanquantile(x, q, axis, **keywords):
 def quantiles(name):
     program = Program()
     q = program.new(np.array([[0, 0.3], [0.77, 1]]))
-    for shape, axis in [((11,), None), ((4, 5, 6), 1), ((4, 5, 6), (2, 0)), ((300002,), None), ((3, 20001), 1)]:
+    for shape, axis in [
+        ((11,), None),
+        ((4, 5, 6), 1),
+        ((4, 5, 6), (2, 0)),
+        ((300002,), None),
+        ((3, 20001), 1),
+    ]:
         for holes, skips in [(0, None), (0.1, None), (0.6, True)][: 3 if name in INEXACT else 1]:
             values = numbers(name, shape, holes, 100)
-            x = program.new(values * np.random.default_rng(0).random(shape).astype(values.dtype) if name in INEXACT else values)
+            x = program.new(
+                values * np.random.default_rng(0).random(shape).astype(values.dtype)
+                if name in INEXACT
+                else values
+            )
             exact, dtype = x.value.astype("f8"), floating(x.value)
             quantile = nanquantile if skips else np.quantile
             given = options(axis=axis, skip_nan=skips)
             expect(program, f"{x.code}:median{given}", quantile(exact, 0.5, axis), dtype, 1)
             for code, value in [("0.9", 0.9), ("{0.25, 0.6}", [0.25, 0.6]), q]:
-                expect(program, f"{x.code}:quantile({code}, {given})", quantile(exact, value, axis), dtype, 4, 100)
+                expect(
+                    program,
+                    f"{x.code}:quantile({code}, {given})",
+                    quantile(exact, value, axis),
+                    dtype,
+                    4,
+                    100,
+                )
             given = options(axis=axis, skip_nan=skips, keep=True)
-            expect(program, f"{x.code}:quantile({q.code}, {given})", quantile(exact, q.value, axis, keepdims=True), dtype, 4, 100)
+            expect(
+                program,
+                f"{x.code}:quantile({q.code}, {given})",
+                quantile(exact, q.value, axis, keepdims=True),
+                dtype,
+                4,
+                100,
+            )
     return program
 
 
@@ -274,7 +389,11 @@ def interpolation(name):
 
 
 CASES = [
-    *((write, name) for write in [reductions, extremes, weighted, sets, interpolation] for name in TYPES),
+    *(
+        (write, name)
+        for write in [reductions, extremes, weighted, sets, interpolation]
+        for name in TYPES
+    ),
     *((write, name) for write in [sorts, searches, quantiles] for name in REAL),
     *((skipping_scans, name) for name in INEXACT),
     *((scans, "float", form, segmented) for form in FORMS for segmented in [False, True]),
