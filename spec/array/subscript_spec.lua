@@ -63,9 +63,8 @@ describe("a subscript", function()
     local x, form = matrix(), "{first, last"
     for _, use in ipairs{function(key) return x[key] end, function(key) x[key] = 0 end} do
       local function refuses(key, ...) raises(function() use(key) end, ...) end
-      for _, key in ipairs{"1:3", "...", 1.5, true, {1, nil, 2}, {1, false}, {":"}, {1, axis = 2}} do
-        refuses(key, form)
-      end
+      for _, key in ipairs{"1:3", "...", 1.5, true} do refuses(key, form) end
+      for _, key in ipairs{{1, nil, 2}, {1, false}, {":"}, {1, axis = 2}} do refuses(key, form) end
       refuses(0, "first position is 1")
       refuses({true, {0, 2}}, "axis 2", "first position is 1")
       refuses({"...", 4}, 4, "axis 2", 3)

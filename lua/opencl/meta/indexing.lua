@@ -12,20 +12,20 @@
 ---@field newaxis string In a subscript or a slice, adds an axis of length 1
 
 ---Indices are an array or table of integers, from 1 or negative from the end. A bad one is an
----error, so the calls that take them wait for the device, unless their bounds are known. The axis is
----the first by default.
+---error, so the calls that take them wait for the device, unless their bounds are known. The axis
+---is the first by default.
 ---@class opencl.Indexing
 local x = {}
 
----The items where the `"bool"` mask is true. Its shape is that of the axes of `x` from `axis` on, or
----of some of them, and they become one. It waits.
+---The items where the `"bool"` mask is true. Its shape is that of some axes of `x`, from `axis` on,
+---and they become one. It waits.
 ---@param mask opencl.Array|any[]
 ---@param axis? integer|{axis:integer?}
 ---@return opencl.Array
 function x:filter(mask, axis) end
 
----The positions of the elements that are not zero, in row-major order: an array of `"long"` for each
----axis. It waits.
+---The positions of the elements that are not zero, in row-major order: an array of `"long"` for
+---each axis. It waits.
 ---@return opencl.Array ...
 function x:nonzero() end
 

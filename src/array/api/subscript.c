@@ -207,13 +207,13 @@ static void check_item(lua_State *L, const struct lcl_array *array, int index, i
     item->kind = type == LCL_BOOL ? LCL_MASK : LCL_INTEGERS;
     item->span = type == LCL_BOOL ? given->view.shape.rank : 1;
     item->node = lcl_check_value(L, index, what, array->context, type);
-    subscript->arrays++;
+    subscript->arrays[subscript->array_count++] = item;
 }
 
 /* The key at index 2: a list of items, or a position or an array by itself. */
 static struct lcl_view check_key(lua_State *L, const struct lcl_array *array,
                                  struct lcl_subscript *subscript) {
-    subscript->count = subscript->arrays = 0;
+    subscript->count = subscript->array_count = 0;
     if (lua_isboolean(L, 2))
         lcl_error(L,
                   "index: a boolean cannot stand alone; use a mask, as :eq gives, or " LIST_FORM);
@@ -242,7 +242,7 @@ void lcl_array_index(lua_State *L, void *self) {
     }
     struct lcl_subscript subscript;
     struct lcl_view view = check_key(L, array, &subscript);
-    if (subscript.arrays)
+    if (subscript.array_count)
         lcl_arrays(array)->selector->get(L, array, &view, &subscript);
     else if (is_number && view.shape.rank == 0)
         lcl_push_element_of(L, array, &view);
@@ -281,7 +281,7 @@ int lcl_array_newindex(lua_State *L) {
     struct lcl_subscript subscript;
     struct lcl_view view = check_key(L, array, &subscript);
     struct lcl_node *values = lcl_check_value(L, 3, "value", array->context, view.type);
-    if (subscript.arrays)
+    if (subscript.array_count)
         lcl_arrays(array)->selector->set(L, array, &view, &subscript, values);
     else
         lcl_assign(L, array, view, values);
@@ -293,9 +293,9 @@ int lcl_slice(lua_State *L) {
     int count = lcl_count_arguments(L, 1 + (int)array->view.shape.rank) - 1;
     if (count > LCL_MAX_ITEMS) refuse_count(L, &array->view.shape, count);
     struct lcl_subscript subscript;
-    subscript.count = subscript.arrays = 0;
+    subscript.count = subscript.array_count = 0;
     for (int i = 1; i <= count; i++) check_item(L, array, i + 1, i, &subscript);
-    if (subscript.arrays)
+    if (subscript.array_count)
         lcl_error(L, "what an array picks is a copy, and no view; use x[{...}], or :take");
     struct lcl_view view = check_cut(L, array, &subscript);
     return lcl_push_view(L, array, &view);

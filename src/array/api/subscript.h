@@ -21,9 +21,10 @@ struct lcl_item {
 enum { LCL_MAX_ITEMS = 2 * LCL_MAX_RANK + 1 };
 
 struct lcl_subscript {
-    unsigned count, arrays;
+    unsigned count, array_count;
     const struct lcl_item *culprit; /* the item that is out of range */
     struct lcl_item items[LCL_MAX_ITEMS];
+    const struct lcl_item *arrays[LCL_MAX_ITEMS]; /* those of them that have a node */
 };
 
 /* What kernels/ does for subscripts with arrays in them. `cut` is what the other items leave of the

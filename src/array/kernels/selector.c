@@ -4,11 +4,6 @@
 #include "array/kernels/filter.h"
 #include "array/kernels/scatter.h"
 
-#define EACH_ARRAY(item, subscript)                                                                \
-    for (const struct lcl_item *item = (subscript)->items;                                         \
-         item < (subscript)->items + (subscript)->count; item++)                                   \
-        if (item->node)
-
 /* Whether the arrays stand side by side. Positions count among them. */
 static bool are_adjacent(const struct lcl_subscript *subscript) {
     unsigned runs = 0;
@@ -26,11 +21,11 @@ static bool are_adjacent(const struct lcl_subscript *subscript) {
 static struct lcl_selection arrange(lua_State *L, struct lcl_array *array,
                                     const struct lcl_view *cut,
                                     const struct lcl_subscript *subscript) {
-    unsigned order[LCL_MAX_RANK], count = 0, named = 0, first = LCL_MAX_RANK;
-    EACH_ARRAY(item, subscript) {
+    unsigned order[LCL_MAX_RANK], count = 0, named = 0, first = subscript->arrays[0]->to;
+    for (unsigned i = 0; i < subscript->array_count; i++) {
+        const struct lcl_item *item = subscript->arrays[i];
         if (item->kind == LCL_MASK)
             lcl_check_mask_fits(L, item->node, &array->view.shape, item->from);
-        first = LCL_MIN(first, item->to);
         for (unsigned axis = item->to; axis < item->to + item->span; axis++)
             order[count++] = axis, named |= 1U << axis;
     }
@@ -52,7 +47,8 @@ static struct lcl_node *combine(lua_State *L, const struct lcl_selection *axes,
     enum lcl_dtype type = lcl_position_type(lcl_rows_of(axes));
     struct lcl_node *sum = lcl_constant(L, type, 1);
     unsigned axis = axes->axis;
-    EACH_ARRAY(item, subscript) {
+    for (unsigned i = 0; i < subscript->array_count; i++) {
+        const struct lcl_item *item = subscript->arrays[i];
         struct lcl_node *at = item->node;
         if (item->kind == LCL_MASK) at = lcl_true_positions(L, lcl_array_queue(L, array), at);
         at = lcl_checked_positions(L, array, at, lcl_size_between(shape, axis, axis + item->span),
@@ -69,12 +65,8 @@ static struct lcl_node *combine(lua_State *L, const struct lcl_selection *axes,
 
 /* The one array, if there are no more and it is of this kind. */
 static struct lcl_node *only(const struct lcl_subscript *subscript, unsigned kind) {
-    EACH_ARRAY(item, subscript)
-                return subscript->arrays == 1 &&
-            item->kind == kind
-        ? item->node
-        : NULL;
-    return NULL;
+    const struct lcl_item *first = subscript->arrays[0];
+    return subscript->array_count == 1 && first->kind == kind ? first->node : NULL;
 }
 
 static struct lcl_selection complete(lua_State *L, const struct lcl_selection *axes,

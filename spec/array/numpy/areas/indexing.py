@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from program import TYPES, Program
+from program import TYPES, Program, literal
 
 UPDATES = {"add_at": np.add, "min_at": np.minimum, "max_at": np.maximum}
 
@@ -39,13 +39,13 @@ def functions(name):
         ((0, 3), 1, (2,)),
         ((4, 3), 0, (0,)),
     ]:
-        x, (code, at) = program.new(values(rng, name, shape)), indices(program, rng, shape[axis], picked)
+        x = program.new(values(rng, name, shape))
+        code, at = indices(program, rng, shape[axis], picked)
         program.expect(f"{x.code}:take({code}, {axis + 1})", np.array(x.value.take(at, axis)))
         for rank in range(len(shape) - axis + 1):
             mask = program.new(np.array(rng.random(shape[axis : axis + rank]) < 0.6))
-            program.expect(
-                f"{x.code}:filter({mask.code}, {{axis = {axis + 1}}})", x.value[along(axis, mask.value)]
-            )
+            call = f"{x.code}:filter({mask.code}, {{axis = {axis + 1}}})"
+            program.expect(call, x.value[along(axis, mask.value)])
         for i, positions in enumerate(x.value.nonzero()):
             program.expect(f"({{{x.code}:nonzero()}})[{i + 1}]", positions + 1)
     for shape, axis, picked in [
@@ -54,7 +54,8 @@ def functions(name):
         ((1, 6, 4), -1, (2, 1, 3)),
         ((2, 0), 0, (3, 0)),
     ]:
-        x, (code, at) = program.new(values(rng, name, shape)), indices(program, rng, shape[axis], picked)
+        x = program.new(values(rng, name, shape))
+        code, at = indices(program, rng, shape[axis], picked)
         program.expect(
             f"{x.code}:take_along_axis({code}, {axis + (axis >= 0)})",
             np.take_along_axis(x.value, at, axis),
@@ -94,17 +95,18 @@ def scatters(name, largest):
 def any_range(rng, length):
     step = int(rng.choice([1, 1, 2, -1, -3]))
     if length == 0 or rng.random() < 0.4:
-        return ("true", slice(None)) if step == 1 else (f"{{nil, nil, {step}}}", slice(None, None, step))
+        return "true" if step == 1 else f"{{nil, nil, {step}}}", slice(None, None, step)
     first, last = sorted(rng.integers(0, length, 2).tolist(), reverse=step < 0)
     end = last + (1 if step > 0 else -1)
-    return f"{{{first + 1}, {last - length}, {step}}}", slice(first, end if end >= 0 else None, step)
+    return literal([first + 1, last - length, step]), slice(first, end if end >= 0 else None, step)
 
 
 def any_subscript(program, rng, shape):
     """Items of every kind, as Lua and NumPy have them. Their arrays may fail to broadcast."""
     items, axis, may_skip = [], 0, True
     while axis < len(shape) and rng.random() < 0.9:
-        kind, length = rng.choice(["range", "position", "integers", "mask", "new", "..."]), shape[axis]
+        kind = rng.choice(["range", "position", "integers", "mask", "new", "..."])
+        length = shape[axis]
         span = int(rng.integers(0, len(shape) - axis + 1)) if kind in ("mask", "...") else 1
         if kind == "new":
             item, span = ("array.newaxis", None), 0
