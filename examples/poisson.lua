@@ -19,11 +19,12 @@ local function solve(f)
   return fft.irfftn(fft.rfftn(f) * k2:gt(0):where(-1 / k2, 0), {s = f.shape})
 end
 
--- A known solution, and its Laplacian.
-local x = array.range("float", 0, size - 1) * step
-local y = x:reshape{size, 1}
-local known = (x:sin() + y:cos()):exp()
-local f = known * (x:cos() ^ 2 - x:sin() + y:sin() ^ 2 - y:cos())
+-- A known solution, exp(sin x + cos y), and its Laplacian.
+local angle = array.range("float", 0, size - 1) * step
+local sin_x, cos_x = array.eval(angle:sin(), angle:cos())
+local sin_y, cos_y = sin_x:reshape{size, 1}, cos_x:reshape{size, 1}
+local known = (sin_x + cos_y):exp()
+local f = known * (cos_x ^ 2 - sin_x + sin_y ^ 2 - cos_y)
 
 local u = solve(f)
 local worst = (u - (known - known:mean())):abs():max()

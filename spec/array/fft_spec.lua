@@ -111,6 +111,17 @@ describe("array.fft", function()
     support.close(want, pairs_of(spectrum))
   end)
 
+  it("plans again if the kernel that fills a table has failed", function()
+    local layer = support.layer()
+    if cl.current_device().quirks.failures_spread then pending "all later commands would fail" end
+    local _ <close> = cl.use(cl.context())
+    local z = noise("cfloat", 1, 17)
+    layer.fail_command(1, {call = "clEnqueueNDRangeKernel"})
+    support.raises(function() fft.fft(z):totable() end, "failed")
+    pcall(cl.finish)
+    support.close(along_rows(pairs_of(z), -1), pairs_of(fft.fft(z)))
+  end)
+
   it("undoes a long real transform of a row that is not the first", function()
     support.needs "speed"
     local N = 4096

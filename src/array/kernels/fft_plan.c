@@ -107,7 +107,7 @@ struct place {
     size_t start, size;
 };
 
-/* `places` has the buffers before the tables. It is NULL for a pass that fills a table. */
+/* `places` has one for each buffer, with no block for a table. */
 static void launch(lua_State *L, struct lcl_queue *queue, struct lcl_fft_plan *plan,
                    unsigned number, const struct place *places) {
     const struct lcl_fft_pass *pass = &plan->passes.items[number];
@@ -126,13 +126,13 @@ static void launch(lua_State *L, struct lcl_queue *queue, struct lcl_fft_plan *p
     for (unsigned i = 0; i < pass->buffer_count; i++) {
         unsigned buffer = pass->buffers[i];
         enum lcl_mode mode = i == 1 ? LCL_WRITE : LCL_READ;
-        if (!places || buffer >= LCL_FFT_FIRST_TABLE) {
+        const struct place *place = &places[buffer];
+        if (!place->block) {
             struct lcl_storage *table = &plan->tables[buffer];
             lcl_command_touch(L, &command,
                               (struct lcl_touch){&table->usage, 0, table->capacity, mode, NULL});
             arguments[i] = (struct buffer_argument){table->handle, plan->id};
         } else {
-            const struct place *place = &places[buffer];
             lcl_use(L, &command, place->block, place->start, place->start + place->size, mode);
             arguments[i] = (struct buffer_argument){place->block->storage.handle, place->block->id};
         }
@@ -170,11 +170,13 @@ static void limit_group(struct lcl_fft_limits *limits, size_t most) {
         LCL_MIN(limits->local_bytes, limits->group * LCL_FFT_LOCAL_BYTES_PER_ITEM);
 }
 
-/* A CPU offers far more than is of use, and takes long to build kernels that use it all. */
 static struct lcl_fft_limits limits_of(lua_State *L, const struct lcl_queue *queue) {
+    /* A CPU offers more, which gains nothing and makes kernels that take long to build. */
+    enum { MOST_GROUP = 4096, MOST_LOCAL_BYTES = 128 << 10 };
     const struct lcl_device *device = queue->device;
     struct lcl_tuning tuning = lcl_tuning(L, queue);
-    struct lcl_fft_limits limits = {1024, device->local_bytes, tuning.max_allocation, tuning.gpu,
+    struct lcl_fft_limits limits = {MOST_GROUP, LCL_MIN(device->local_bytes, MOST_LOCAL_BYTES),
+                                    tuning.max_allocation, tuning.gpu,
                                     tuning.quirks & LCL_TAKES_PTX};
     limit_group(&limits, LCL_MIN(device->max_group_size,
                                  LCL_MIN(device->max_item_sizes[0], device->max_item_sizes[1])));
@@ -238,7 +240,8 @@ static struct lcl_fft_plan *new_plan(lua_State *L, struct lcl_queue *queue,
                    CL_MEM_READ_WRITE | (script->contents[i] ? CL_MEM_COPY_HOST_PTR : 0),
                    passes->bytes[i], (void *)script->contents[i]);
     }
-    for (unsigned i = 0; i < passes->first; i++) launch(L, queue, plan, i, NULL);
+    for (unsigned i = 0; i < passes->first; i++)
+        launch(L, queue, plan, i, (struct place[LCL_FFT_MAX_BUFFERS]){0});
     for (unsigned i = LCL_FFT_SPARE; i < LCL_FFT_MAX_BUFFERS; i++) {
         if (!(kept >> i & 1)) {
             lcl_storage_free(lcl_state(L), &plan->tables[i], NULL);
@@ -271,7 +274,7 @@ void lcl_run_fft(lua_State *L, struct lcl_queue *queue, struct lcl_fft_plan *pla
                  const struct lcl_view *input, const struct lcl_view *output) {
     const struct lcl_fft_passes *passes = &plan->passes;
     size_t pins = lcl_state(L)->pins.count;
-    struct place places[LCL_FFT_FIRST_TABLE] = {
+    struct place places[LCL_FFT_MAX_BUFFERS] = {
         {input->block, lcl_view_start(input), lcl_view_bytes(input)},
         {output->block, 0, lcl_view_bytes(output)}};
     for (unsigned i = LCL_FFT_SPARE; i < LCL_FFT_FIRST_TABLE; i++)
