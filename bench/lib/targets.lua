@@ -59,6 +59,8 @@ local LIST = {
   {"cpu", "kmeans", "numpy", faster = 2},
   {"both", "require", "5 ms", seconds = 0.005, within = 1},
   {"both", "", "pyopencl", faster = 1},
+  {"gpu", "types shapes indexing statistics linalg fftshift ifftshift fftfreq rfftfreq", "cupy",
+    faster = 2, mean = true},
 }
 
 for _, area in ipairs(catalog.areas) do

@@ -24,6 +24,5 @@ end
 
 return {title = "Indexing", add_rows = add_rows, targets = {
   {"gpu", "indexing", "cupy", faster = 1},
-  {"gpu", "indexing", "cupy", faster = 2, mean = true},
   {"cpu", "indexing@2048x2048", "numpy", faster = 1},
 }}

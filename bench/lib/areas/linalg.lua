@@ -59,6 +59,5 @@ return {
     {"cpu", table.concat(names, " "), "numpy", within = 1.2},
     {"cpu", PRODUCTS, "numpy", faster = 1, except = "linalg@2^12 linalg@64x64"},
     {"gpu", PRODUCTS, "cupy", faster = 1},
-    {"gpu", PRODUCTS, "cupy", faster = 2, mean = true},
   },
 }

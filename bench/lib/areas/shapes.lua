@@ -28,7 +28,6 @@ return {
   end,
   targets = {
     {"gpu", "shapes", "cupy", faster = 1},
-    {"gpu", "shapes", "cupy", faster = 2, mean = true},
     {"cpu", "shapes@2048x2048", "numpy", faster = 1},
   },
 }

@@ -38,7 +38,6 @@ return {
   add_rows = add_rows,
   targets = {
     {"gpu", "statistics", "cupy", faster = 1},
-    {"gpu", "statistics", "cupy", faster = 2, mean = true},
     {"cpu", "statistics@2^22 statistics@1024x4096 statistics@262144x16", "numpy", faster = 1},
   },
 }

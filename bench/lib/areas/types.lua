@@ -25,8 +25,7 @@ return {
     add({n = 0}, {{"type_questions", "`result_type`, `can_cast`, `isdtype`, `finfo` and `iinfo`"}})
   end,
   targets = {
-    {"gpu", "types", "cupy", faster = 1, except = "type_questions"},
-    {"gpu", "types", "cupy", faster = 2, mean = true},
+    {"gpu", "types", "cupy", faster = 1},
     {"cpu", "types@2^22", "numpy", faster = 1},
   },
 }
