@@ -113,6 +113,34 @@ describe("matmul", function()
     assert.same({"char", {{-5, 47}, {61, -20}}}, {result.type, result:totable()})
   end)
 
+  it("multiplies integers and stacks by tiles on a GPU", function()
+    if cl.current_device().type == "cpu" and not os.getenv "LUA_OPENCL_ARRAY_STYLE" then
+      local result = support.run('require "busted.runner"{standalone = false}', {
+        args = {"--filter=by tiles", "spec/array/matmul_spec.lua"},
+        env = {LUA_OPENCL_ARRAY_STYLE = "gpu"}, timeout = 200,
+      })
+      return assert.matches("%f[%d]1 passed, 0 failed", result.stdout .. result.stderr)
+    end
+    local cases = {{"int", 1, 19, 21, 18}, {"char", 3, 20, 9, 24}}
+    if support.has "speed" then
+      cases[3], cases[4] = {"long", 1, 70, 33, 131}, {"int", 140, 120, 17, 128}
+      if not cl.current_device().quirks.short_loops then cases[5] = {"cfloat", 3, 19, 21, 17} end
+    end
+    for _, case in ipairs(cases) do
+      local type, count, m, k, n = table.unpack(case)
+      local function make(rows, columns)
+        local x = array.integers("int", {count, rows, columns}, -99, 99)
+        if type == "cfloat" then return array.complex(x:astype "float", x:flip():astype "float") end
+        return (x:astype(type) * (type == "char" and 1 or 1000003)):eval()
+      end
+      for _, pair in ipairs{{make(m, k), make(k, n)}, {make(k, m).mT, make(n, k).mT}} do
+        local a, b = table.unpack(pair)
+        local want = (a[{"...", array.newaxis}] * b[{true, array.newaxis}]):sum(3):astype(type)
+        assert.is_true(a:matmul(b):eq(want):all(), type)
+      end
+    end
+  end)
+
   it("fuses a product with a vector with its operands and its use", function()
     local a, v = new(30, 8):eval(), new(1, 8)[1]:eval()
     local result = commands.expect(0, function() return (a + 1):matmul(2 * v) - 3 end)

@@ -115,7 +115,7 @@ end
 
 function linalg.matrix_power(x, n)
   local shape = square(x).shape
-  n = P.integer(n, "exponent")
+  n = P.integer(n, "exponent", -2 ^ 53, 2 ^ 53)
   if n == 0 then
     return array.eye(x.type, shape[#shape], {context = x.context}):broadcast_to(shape):copy()
   end

@@ -1,11 +1,12 @@
 /* The product of matrices, vectors, or stacks of matrices. A thin or small one is a deferred
- * expression, and a library computes the others. */
+ * expression, and the others are computed at once. */
 #include "array/kernels/algorithms.h"
 
 #include "array/api/array.h"
 #include "array/linalg/host.h"
 #include "array/linalg/product.h"
 #include "array/linalg/sums.h"
+#include "array/tuning/tuning.h"
 #include "runtime/scope.h"
 
 #include <stdlib.h>
@@ -75,24 +76,28 @@ static bool lies_along(const struct request *r, unsigned which) {
            labs(view->layout.stride[inner]) < labs(view->layout.stride[other]);
 }
 
-static bool has_openblas(lua_State *L, struct lcl_queue *queue) {
-    return lcl_openblas_suits(L, queue) && lcl_library_load(&lcl_openblas);
-}
+enum way { DEFERRED, OPENBLAS, TILES, CLBLAST };
 
-/* CLBlast pads its operands to tiles, and gives each unit some tiles of the result. So it loses on
- * a few lines, a short inner axis, small matrices, or a few long sums. OpenBLAS has kernels for
- * most of those. */
-static bool is_deferred(lua_State *L, const struct request *r) {
+/* CLBlast and our own kernel give each unit some tiles of the result. So they lose on a few lines,
+ * a short inner axis, small matrices, or a few long sums. OpenBLAS has kernels for most of those.
+ */
+static enum way choose(lua_State *L, const struct request *r) {
     enum { FEW_LINES = 8, LONG_SUM = 1024, SUMS_PER_UNIT = 128, WIDE = 16, TINY = 4 };
     struct lcl_queue *queue = lcl_queue_for(L, r->operands[0]->context);
     size_t count = r->size.count, m = r->size.lines[0], n = r->size.lines[1], k = r->size.inner;
-    if (!lcl_is_inexact(r->type) || LCL_MIN(m, n) <= 1 || count * k == 0 ||
+    bool inexact = lcl_is_inexact(r->type);
+    if (r->type == LCL_BOOL || LCL_MIN(m, n) <= 1 || count * k == 0 ||
         (k <= TINY && (n >= WIDE || lcl_is_stack_within(&r->size, TINY))))
-        return true;
-    return !has_openblas(L, queue) &&
-           (LCL_MIN(m, n) <= FEW_LINES || k <= LCL_SHORT_SUM ||
-            lcl_is_stack_within(&r->size, LCL_SMALL_SIDE) ||
-            (k >= LONG_SUM && count * m * n <= SUMS_PER_UNIT * queue->device->compute_units));
+        return DEFERRED;
+    if (inexact && lcl_openblas_suits(L, queue) && lcl_library_load(&lcl_openblas)) return OPENBLAS;
+    if (LCL_MIN(m, n) <= FEW_LINES || k <= LCL_SHORT_SUM ||
+        lcl_is_stack_within(&r->size, LCL_SMALL_SIDE) ||
+        (k >= LONG_SUM && count * m * n <= SUMS_PER_UNIT * queue->device->compute_units))
+        return DEFERRED;
+    struct lcl_tuning tuning = lcl_tuning(L, queue);
+    bool has_tiles = tuning.gpu && !(tuning.quirks & LCL_SHORT_LOOPS);
+    if (!inexact) return has_tiles ? TILES : DEFERRED;
+    return has_tiles && count > 1 && k < LONG_SUM ? TILES : CLBLAST;
 }
 
 /* Gives the view that shape, if each of its axes is a run of the view's that steps evenly forwards.
@@ -170,14 +175,14 @@ static void check_reach(lua_State *L, const struct lcl_shape *shape, enum lcl_dt
                   lcl_size_of(shape), most);
 }
 
-static struct lcl_view from_library(lua_State *L, const struct request *r) {
+static struct lcl_view multiply(lua_State *L, const struct request *r, enum way way) {
     struct lcl_shape shapes[] = {flat_shape(r, 0),
                                  flat_shape(r, 1),
                                  {3, {r->size.count, r->size.lines[0], r->size.lines[1]}}};
     for (size_t i = 0; i < LCL_COUNT(shapes); i++) check_reach(L, &shapes[i], r->type);
     struct lcl_product p = {.queue = lcl_array_queue(L, r->operands[0])};
-    bool openblas = has_openblas(L, p.queue), in_parts = !openblas && lcl_is_complex(r->type);
-    if (!openblas)
+    bool openblas = way == OPENBLAS, in_parts = !openblas && lcl_is_complex(r->type);
+    if (way == CLBLAST)
         lcl_library_require(L, &lcl_clblast, lcl_openblas_suits(L, p.queue) ? &lcl_openblas : NULL);
     p.a = in_memory(L, p.queue, r, 0, openblas);
     p.b = in_parts ? with_imaginary_rows(L, p.queue, r) : in_memory(L, p.queue, r, 1, openblas);
@@ -185,7 +190,9 @@ static struct lcl_view from_library(lua_State *L, const struct request *r) {
     p.a.shape.length[LCL_MATRIX] = r->size.count;
     p.result = lcl_new_view(L, p.queue, r->type, &shapes[2]);
     if (in_parts) split_into_parts(&p.a), split_into_parts(&p.b), split_into_parts(&p.result);
-    (openblas ? lcl_openblas_multiply : lcl_clblast_multiply)(L, &p);
+    (openblas       ? lcl_openblas_multiply
+     : way == TILES ? lcl_tiles_multiply
+                    : lcl_clblast_multiply)(L, &p);
     return lcl_packed_view(p.result.block, r->type, &r->result);
 }
 
@@ -196,12 +203,13 @@ static int matmul(lua_State *L) {
     struct request r = {{a, b}, .type = lcl_computing_type(type)};
     measure(L, &r);
     struct lcl_node *node;
-    if (is_deferred(L, &r)) {
+    enum way way = choose(L, &r);
+    if (way == DEFERRED) {
         struct lcl_node *operands[] = {flat_node(L, &r, 0), flat_node(L, &r, 1)};
         node = lcl_sum_products(L, a->context, &r.size, operands,
                                 (bool[]){lies_along(&r, 0), lies_along(&r, 1)});
     } else {
-        struct lcl_view result = from_library(L, &r);
+        struct lcl_view result = multiply(L, &r, way);
         if (type == r.type) return lcl_push_result(L, &result);
         node = lcl_load(L, &result);
     }

@@ -1,4 +1,4 @@
-/* The libraries that multiply matrices, and how they see a stack of them. */
+/* What multiplies stored matrices, and how it sees a stack of them. */
 #ifndef LCL_ARRAY_LINALG_PRODUCT_H
 #define LCL_ARRAY_LINALG_PRODUCT_H
 
@@ -53,8 +53,9 @@ extern struct lcl_library lcl_clblast;
 /* Whether the queue's device is this process's own CPU, and can run OpenBLAS as a command. */
 bool lcl_openblas_suits(lua_State *L, struct lcl_queue *queue);
 
-/* Both queue the product. Their library must be loaded. CLBlast gets only real numbers. */
+/* These queue the product. A library must be loaded, and only OpenBLAS gets complex numbers. */
 void lcl_openblas_multiply(lua_State *L, const struct lcl_product *product);
 void lcl_clblast_multiply(lua_State *L, const struct lcl_product *product);
+void lcl_tiles_multiply(lua_State *L, const struct lcl_product *product);
 
 #endif
