@@ -23,6 +23,14 @@ describe("a complex value", function()
     raises(function() return z + nil end, "arithmetic", "nil")
   end)
 
+  it("has a size, an angle and a conjugate", function()
+    local z = array.new("cfloat", {3 - 4 * i})[1]
+    assert.same({5, 0, math.huge, math.pi / 2},
+      {z:abs(), (0 * i):abs(), array.complex(0 / 0, -math.huge):abs(), i:angle()})
+    support.close(5, (z * 1e300):abs() / 1e300)
+    assert.equal(3 + 4 * i, z:conj())
+  end)
+
   it("takes the precision of the array beside it", function()
     local x = array.ones("float", 1)
     assert.same({"cfloat", "cfloat", "cfloat", support.has "fp64" and "cdouble" or "cfloat"},

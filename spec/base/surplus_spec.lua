@@ -7,16 +7,20 @@ local raises = support.raises
 
 -- The editor definitions say how many arguments each function takes: nil if there is no limit.
 local function arities()
-  local aliases = {
-    ["opencl.Unary"] = 1, ["opencl.Binary"] = 2, ["opencl.Ternary"] = 3, ["opencl.Reduction"] = 2,
-  }
+  local aliases = {}
+  local function of_type(type)
+    local list = (aliases[type] or type):match "^fun(%b())"
+    return list and select(2, list:gsub(":", ""))
+  end
   local own, parents = {}, {}
   for _, section in ipairs(definitions.read()) do
     for _, entry in ipairs(section) do
-      if entry.kind == "class" then
+      if entry.kind == "alias" then
+        aliases[entry.name] = entry.choices[1]
+      elseif entry.kind == "class" then
         own[entry.name], parents[entry.name] = own[entry.name] or {}, entry.parents
         for _, field in ipairs(entry.fields) do
-          own[entry.name][field.name] = aliases[field.type]
+          own[entry.name][field.name] = of_type(field.type)
         end
       elseif entry.kind == "function" then
         local last = entry.parameters[#entry.parameters]
@@ -55,6 +59,7 @@ describe("an argument too many", function()
       return tostring(problem):find "too many arguments" ~= nil
     end
     each_entry_point(function(class, name, fn)
+      if name == "repeat" then name = "rep" end
       local most = assert(arity(class, name), name)
       if most == math.huge then return end
       limited = limited + 1

@@ -17,6 +17,16 @@ local function parts(value)
   error("attempt to perform arithmetic on a complex value and a " .. type(value), 3)
 end
 
+---@param a number
+---@param b number
+---@return number
+local function size_of(a, b)
+  a, b = math.abs(a + 0.0), math.abs(b + 0.0)
+  if a == math.huge or b == math.huge then return math.huge end
+  if a < b then a, b = b, a end
+  return b == 0 and a or a * math.sqrt(1 + (b / a) ^ 2)
+end
+
 ---@type table<string, fun(a: number, b: number, c: number, d: number): number, number>
 local operators = {}
 
@@ -37,9 +47,7 @@ function operators.__pow(a, b, c, d)
   if d == 0 and c == 2 then return operators.__mul(a, b, a, b) end
   if a == 0 and b == 0 and c > 0 then return 0, 0 end
   if c == 0 and d == 0 then return 1, 0 end
-  local large, small = math.max(math.abs(a), math.abs(b)), math.min(math.abs(a), math.abs(b))
-  local log_size = math.log(large) + math.log(1 + (small / large) ^ 2) / 2
-  local x, y = operators.__mul(log_size, math.atan(b, a), c, d)
+  local x, y = operators.__mul(math.log(size_of(a, b)), math.atan(b, a), c, d)
   return math.exp(x) * math.cos(y), math.exp(x) * math.sin(y)
 end
 
@@ -50,6 +58,12 @@ for name, operator in pairs(operators) do
     return new(operator(a, b, parts(right)))
   end
 end
+
+metatable.__index = {
+  abs = function(z) return size_of(z.re, z.im) end,
+  angle = function(z) return math.atan(z.im, z.re) end,
+  conj = function(z) return new(z.re, -z.im) end,
+}
 
 function metatable.__unm(z) return new(-z.re, -z.im) end
 

@@ -18,10 +18,13 @@ local array = {}
 ---A length, or a list of at most 8.
 ---@alias opencl.Shape number|number[]
 
----A complex number in Lua. Those that the library gives have `+ - * / ^ ==` and `tostring`.
+---A complex number in Lua. Those that the library gives have `+ - * / ^ ==`, `tostring` and methods.
 ---@class opencl.Complex
 ---@field re number
 ---@field im number
+---@field abs? fun(z:opencl.Complex):number
+---@field angle? fun(z:opencl.Complex):number
+---@field conj? fun(z:opencl.Complex):opencl.Complex
 
 ---@alias opencl.Number number|boolean|opencl.Complex
 

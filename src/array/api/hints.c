@@ -53,7 +53,6 @@ const struct lcl_hint lcl_array_hints[] = {
     {"around", "use :round()"},
     {"fix", "use :trunc()"},
     {"power", "use the operator ^, or :pow"},
-
     {"if_positive select", "use array.where"},
     {"arcsin", "use :asin"},
     {"arccos", "use :acos"},
