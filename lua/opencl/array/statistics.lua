@@ -174,7 +174,7 @@ function methods.interp(x, xp, fp, options)
   for i = 2, type(xp) == "table" and #places or 0 do
     if not (xp[i - 1] <= xp[i]) then P.fail("xp: it must increase, and does not at %d", i) end
   end
-  x = x:astype(real)
+  x = P.operand(x, x, "x", real)
   local above = places:searchsorted(x, {side = "right"})
   local low, high = (above - 1):maximum(1), above:minimum(#places)
   local x0, x1 = P.pick(places, low), P.pick(places, high)
@@ -183,7 +183,7 @@ function methods.interp(x, xp, fp, options)
   local y = where(x:eq(x0):bor(y0:eq(y1)), y0, y0 * (1 - t) + y1 * t)
   if options.left then y = where(x:lt(x0), P.operand(x, options.left, "left", computed), y) end
   if options.right then y = where(x:gt(x1), P.operand(x, options.right, "right", computed), y) end
-  return where(x:eq(x), y, x):astype(result)
+  return P.operand(x, where(x:eq(x), y, x), "x", result)
 end
 
 function methods.histogram(x, bins, low, high, options)

@@ -17,10 +17,16 @@ static int floating(lua_State *L) {
     return 3;
 }
 
-/* (x, value, what, type): an array, a table or a number, as an array of this type beside `x`. */
+/* (x, value, what, type): an array, a table or a number, as an array of this type beside `x`.
+ * That may be the value itself. */
 static int operand(lua_State *L) {
     const struct lcl_array *array = lcl_self(L, &lcl_array_class);
     enum lcl_dtype type = lcl_check_dtype(L, 4, array->context);
+    const struct lcl_array *given = lcl_test(L, 2, &lcl_array_class, luaL_checkstring(L, 3));
+    if (given && given->view.type == type && given->context == array->context) {
+        lua_settop(L, 2);
+        return 1;
+    }
     return lcl_push_node(L, array->context,
                          lcl_check_value(L, 2, luaL_checkstring(L, 3), array->context, type));
 }
