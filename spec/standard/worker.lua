@@ -29,7 +29,9 @@ local function python(value)
 end
 
 for line in io.lines() do
-  local ok, reply = pcall(function() return python{assert(load(line, "=adapter", "t", scope))()} end)
+  local ok, reply = pcall(function()
+    return python{assert(load(line, "=adapter", "t", scope))()}
+  end)
   io.write(ok and reply or ("LuaError(%s)"):format(python(tostring(reply))), "\n")
   io.flush()
 end

@@ -51,7 +51,8 @@ end
 function makers.empty(name, shape, options) return array.zeros(name, shape, options) end
 
 function methods.full_like(x, value, options)
-  return array.full(P.options(options, "type").type or x.type, x.shape, value, {context = x.context})
+  local name = P.options(options, "type").type or x.type
+  return array.full(name, x.shape, value, {context = x.context})
 end
 
 function methods.zeros_like(x, options) return methods.full_like(x, 0, options) end
@@ -192,7 +193,8 @@ function makers.stack(arrays, axis)
     local own = arrays[i].shape
     for k = 1, math.max(#own, #shape) do
       if own[k] ~= shape[k] then
-        P.fail("arrays[%d] has shape %s and arrays[1] has %s", i, P.show_shape(own), P.show_shape(shape))
+        P.fail("arrays[%d] has shape %s and arrays[1] has %s", i, P.show_shape(own),
+          P.show_shape(shape))
       end
     end
   end
@@ -228,7 +230,9 @@ function methods.tile(x, repetitions)
   while #shape < #counts do table.insert(shape, 1, 1) end
   x = x:reshape(shape)
   if 2 * #shape > MAX_RANK then
-    for axis, count in ipairs(counts) do x = repeat_runs(x, axis, count, stride_of(x.shape, axis - 1)) end
+    for axis, count in ipairs(counts) do
+      x = repeat_runs(x, axis, count, stride_of(x.shape, axis - 1))
+    end
     return x
   end
   local lengths, strides, tiled = {}, {}, {}
@@ -254,7 +258,8 @@ function methods.rep(x, counts, axis)
     return repeat_runs(x, axis, P.integer(counts, "counts", 0), stride_of(x.shape, axis))
   end
   if #counts.shape ~= 1 or #counts ~= x.shape[axis] then
-    P.fail("counts: got shape %s for an axis of length %d", P.show_shape(counts.shape), x.shape[axis])
+    P.fail("counts: got shape %s for an axis of length %d", P.show_shape(counts.shape),
+      x.shape[axis])
   end
   if #counts == 0 then return x:copy() end
   P.integer(counts:astype "ulong":max(), "counts", 0) -- a negative one is the greatest

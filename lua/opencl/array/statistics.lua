@@ -68,7 +68,9 @@ end
 local function quantiles_of(sorted, q, skip_nan)
   local count, length = table.unpack(sorted.shape)
   local _, computed = floating(sorted)
-  if sorted.size == 0 then return P.operand(sorted, 0 / 0, "q", computed):broadcast_to{q.size, count} end
+  if sorted.size == 0 then
+    return P.operand(sorted, 0 / 0, "q", computed):broadcast_to{q.size, count}
+  end
   local last = skip_nan and (sorted:eq(sorted):sum(2) - 1):maximum(0) or length - 1
   local place = q:reshape{q.size, 1} * last
   local below = place:astype "long":minimum(last)
@@ -92,13 +94,15 @@ local function select_one(line, count, sample, q)
   local middle = q * #sample
   local reach = 4 * math.sqrt(middle * (1 - q)) + 2 -- four standard deviations
   if middle - reach < 1 or middle + reach > #sample then return nil end
-  local low, high = sample:slice(math.floor(middle - reach)), sample:slice(math.ceil(middle + reach))
+  local low = sample:slice(math.floor(middle - reach))
+  local high = sample:slice(math.ceil(middle + reach))
   local place = q * (count - 1) - line:lt(low):sum() + 1
   local window = line:filter(line:ge(low):band(line:le(high))):sort()
   if place < 1 or place > #window then return nil end
   local _, computed = floating(line)
   local function at(position) return window:slice{position, position}:astype(computed) end
-  return between(at(math.floor(place)), at(math.ceil(place)), P.operand(line, place % 1, "q", computed))
+  local share = P.operand(line, place % 1, "q", computed)
+  return between(at(math.floor(place)), at(math.ceil(place)), share)
 end
 
 ---The quantiles of a line; or nil where sorting it all is faster, as a GPU does a long one.
@@ -142,7 +146,7 @@ function methods.cov(x, axis)
     P.fail("it takes a line or a matrix, and the shape is %s", P.show_shape(x.shape))
   end
   local along, ddof = P.axis(x, options.axis or -1), P.number(options.ddof or 1, "ddof")
-  if not (ddof >= 0) then P.expected(ddof, "ddof", "a number from 0") end
+  if ddof < 0 or ddof ~= ddof then P.expected(ddof, "ddof", "a number from 0") end
   local type, computed = floating(x, options.weights)
   local count, weights = x.shape[along], options.weights
   x = x:astype(computed)
@@ -172,7 +176,8 @@ function methods.interp(x, xp, fp, options)
   end
   check_shape(values, "fp", places.shape)
   for i = 2, type(xp) == "table" and #places or 0 do
-    if not (xp[i - 1] <= xp[i]) then P.fail("xp: it must increase, and does not at %d", i) end
+    local increases = xp[i - 1] <= xp[i]
+    if not increases then P.fail("xp: it must increase, and does not at %d", i) end
   end
   x = P.operand(x, x, "x", real)
   local above = places:searchsorted(x, {side = "right"})

@@ -47,7 +47,9 @@ local FLOATS = {[11] = "half", [24] = "float", [53] = "double"}
 
 function makers.finfo(x)
   local kind, bits, digits = P.kind(x)
-  if not kind:find "[fc]" then P.fail "it takes a float or complex type; for integers, use iinfo" end
+  if not kind:find "[fc]" then
+    P.fail "it takes a float or complex type; for integers, use iinfo"
+  end
   if kind == "c" then bits = math.floor(bits / 2) end
   local eps, top = 2 ^ (1 - digits), 2 ^ (bits - digits - 1) - 1
   local max = (2 - eps) * 2 ^ top
@@ -63,7 +65,8 @@ function makers.iinfo(x)
   local max = 0
   for _ = 1, digits do max = 2 * max + 1 end
   return {
-    type = P.is_array(x) and x.type or x, bits = bits, max = max, min = kind == "i" and -max - 1 or 0,
+    type = P.is_array(x) and x.type or x, bits = bits, max = max,
+    min = kind == "i" and -max - 1 or 0,
   }
 end
 

@@ -18,7 +18,7 @@ local array = {}
 ---A length, or a list of at most 8.
 ---@alias opencl.Shape number|number[]
 
----A complex number in Lua. Those that the library gives have `+ - * / ^ ==`, `tostring` and methods.
+---A complex number in Lua. The library's own have `+ - * / ^ ==`, `tostring` and these methods.
 ---@class opencl.Complex
 ---@field re number
 ---@field im number

@@ -16,7 +16,8 @@ extern const struct lcl_function lcl_random_makers[], lcl_concat_makers[], lcl_s
 /* These serve the functions in lua/opencl/array/. */
 extern const struct lcl_function lcl_fft_primitives[], lcl_linalg_primitives[],
     lcl_operand_primitives[], lcl_histogram_primitives[];
-#define LCL_ALGORITHM_PRIMITIVES lcl_fft_primitives, lcl_linalg_primitives, lcl_operand_primitives, lcl_histogram_primitives
+#define LCL_ALGORITHM_PRIMITIVES                                                                   \
+    lcl_fft_primitives, lcl_linalg_primitives, lcl_operand_primitives, lcl_histogram_primitives
 
 void lcl_open_random(lua_State *L);
 

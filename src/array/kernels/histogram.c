@@ -81,7 +81,8 @@ static struct binning read_binning(lua_State *L) {
                   high);
     double margin = low == high ? 0.5 : 0;
     struct lcl_bins bins = make_bins(L, queue, type, count, low - margin, high + margin);
-    return (struct binning){{.inputs = {lcl_convert(L, lcl_array_node(L, array), type)}}, queue, count, .bins = bins};
+    return (struct binning){
+        {.inputs = {lcl_convert(L, lcl_array_node(L, array), type)}}, queue, count, .bins = bins};
 }
 
 static int count_in_bins(lua_State *L) {
@@ -96,9 +97,11 @@ static void place(struct lcl_launcher *launcher, void *self) {
     enum { CPU_SHARE = 1 << 14, GPU_EACH = 8 };
     const struct binning *binning = self;
     const struct lcl_bins *bins = &binning->bins;
-    enum lcl_dtype key = binning->algorithm.inputs[0]->view.type, real = lcl_is_float(key) ? key : LCL_FLOAT32;
+    enum lcl_dtype key = binning->algorithm.inputs[0]->view.type,
+                   real = lcl_is_float(key) ? key : LCL_FLOAT32;
     size_t count = lcl_size_of(&binning->places.shape), size = lcl_dtype_size(key);
-    size_t group = launcher->tuning.group, share = launcher->tuning.gpu ? GPU_EACH * group : CPU_SHARE;
+    size_t group = launcher->tuning.group,
+           share = launcher->tuning.gpu ? GPU_EACH * group : CPU_SHARE;
     launcher->title = "histogram";
     lcl_define(launcher, "GROUP", (int64_t)group);
     lcl_define(launcher, "SHARE", (int64_t)share);
@@ -106,10 +109,11 @@ static void place(struct lcl_launcher *launcher, void *self) {
     lcl_define_text(launcher, "REAL", lcl_c_name(real));
     lcl_define_text(launcher, "DISTANCE", lcl_c_name(lcl_wrapping_type(key)));
     LCL_BUILD(launcher, 1, lcl_histogram_cl, lcl_histogram_places_cl);
-    LCL_LAUNCH(launcher, "place", lcl_divide_up(count, share), group, LCL_OUT(binning->places.block),
-               LCL_INDEX(count), LCL_INDEX(binning->count), LCL_IN(bins->edges),
-               LCL_INDEX(bins->reached), LCL_BYTES(&bins->low, size), LCL_BYTES(&bins->high, size),
-               LCL_BYTES(&bins->scale, lcl_dtype_size(real)), LCL_VALUE(cl_float, bins->start));
+    LCL_LAUNCH(launcher, "place", lcl_divide_up(count, share), group,
+               LCL_OUT(binning->places.block), LCL_INDEX(count), LCL_INDEX(binning->count),
+               LCL_IN(bins->edges), LCL_INDEX(bins->reached), LCL_BYTES(&bins->low, size),
+               LCL_BYTES(&bins->high, size), LCL_BYTES(&bins->scale, lcl_dtype_size(real)),
+               LCL_VALUE(cl_float, bins->start));
 }
 
 /* Gives each value's bin, from 1, or else the one after the last. */
@@ -118,8 +122,9 @@ static int place_in_bins(lua_State *L) {
     const struct lcl_node *values = binning.algorithm.inputs[0];
     enum lcl_dtype type = binning.count < LCL_WIDE_FROM ? LCL_INT32 : LCL_INT64;
     if (!binning.bins.reached || lcl_node_size(values) == 0)
-        return lcl_push_node(L, binning.queue->context,
-                             lcl_expand(L, lcl_constant(L, type, binning.count + 1), &values->view.shape));
+        return lcl_push_node(
+            L, binning.queue->context,
+            lcl_expand(L, lcl_constant(L, type, binning.count + 1), &values->view.shape));
     binning.places = lcl_new_view(L, binning.queue, type, &values->view.shape);
     binning.algorithm.wide = type == LCL_INT64;
     binning.algorithm.run = place;

@@ -1,9 +1,12 @@
 // Multiplies matrices of type T, summing in type SUM. A group of WIDTH by WIDTH work-items computes
 // one square tile of a result, and each of them QUADS by QUADS blocks of 4 by 4 in its registers.
+// With WHOLE, any four elements that lie side by side are an aligned vector.
 
 #define SIDE (4 * QUADS * WIDTH)
 #define EACH(i, count) UNROLLED for (uint i = 0; i < (count); i++)
 typedef JOIN(SUM, 4) quad_t;
+typedef JOIN(T, 4) stored_t;
+#define CONVERT(type) JOIN(convert_, JOIN(type, 4))
 
 // The rows of the first operand, or the columns of the second.
 typedef struct {
@@ -16,8 +19,7 @@ INLINE quad_t read_quad(global const T *first, factor_t f, index_t line, index_t
     if (place >= inner) return 0;
     first += place * f.along;
     if (WHOLE && f.across == 1)
-        return JOIN(convert_,
-                    JOIN(SUM, 4))(*(global const JOIN(T, 4) *)&first[min(line, f.lines - 4)]);
+        return CONVERT(SUM)(*(global const stored_t *)&first[min(line, f.lines - 4)]);
 #define AT(i) (SUM) first[min(line + i, f.lines - 1) * f.across]
     return (quad_t)(AT(0), AT(1), AT(2), AT(3));
 }
@@ -49,9 +51,8 @@ multiply(global T *restrict out, global const T *a, global const T *b, factor_t 
     FETCH(0)
     for (index_t start = 0; start < inner; start += WIDTH) {
         barrier(CLK_LOCAL_MEM_FENCE);
-        EACH(i, QUADS)
-        left[x][WIDTH * i + y] = next_left[i],
-                            right[y][WIDTH * i + x] = next_right[i];
+        EACH(i, QUADS) left[x][WIDTH * i + y] = next_left[i];
+        EACH(i, QUADS) right[y][WIDTH * i + x] = next_right[i];
         barrier(CLK_LOCAL_MEM_FENCE);
         FETCH(start + WIDTH)
         EACH(place, WIDTH) EACH(i, QUADS) EACH(j, QUADS) {
@@ -65,9 +66,9 @@ multiply(global T *restrict out, global const T *a, global const T *b, factor_t 
         const index_t down = top + 4 * WIDTH * i + row, across = side + 4 * WIDTH * j;
         if (down >= rows.lines || across >= columns.lines) continue;
         global T *to = out + (matrix * rows.lines + down) * columns.lines + across;
-        const JOIN(T, 4) quad = JOIN(convert_, JOIN(T, 4))(sums[i][row][j]);
+        const stored_t quad = CONVERT(T)(sums[i][row][j]);
         if (WHOLE) {
-            *(global JOIN(T, 4) *)to = quad;
+            *(global stored_t *)to = quad;
         } else {
             to[0] = quad.x;
             if (across + 1 < columns.lines) to[1] = quad.y;
