@@ -117,7 +117,8 @@ function linalg.matrix_power(x, n)
   local shape = square(x).shape
   n = P.integer(n, "exponent", -2 ^ 53, 2 ^ 53)
   if n == 0 then
-    return array.eye(x.type, shape[#shape], {context = x.context}):broadcast_to(shape):copy()
+    local side = shape[#shape]
+    return array.eye(x.type, side, side, {context = x.context}):broadcast_to(shape):copy()
   end
   if n < 0 then x, n = linalg.inv(x), -n end
   local power
@@ -223,8 +224,9 @@ end
 ---@param value any
 ---@return number
 local function check_tolerance(value)
-  if P.number(value, "rtol") >= 0 then return value end
-  return P.expected(value, "rtol", "a number from 0 up")
+  local fits = P.number(value, "rtol") >= 0
+  if not fits then P.expected(value, "rtol", "a number from 0 up") end
+  return value
 end
 
 ---@param x opencl.Array

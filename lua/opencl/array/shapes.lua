@@ -280,6 +280,7 @@ function methods.diff(x, options)
       if type(part) == "string" or type(part) == "table" and not part.re then
         P.expected(part, key, "an array or a number")
       end
+      ---@cast part any
       part = array.full(array.result_type(x, part), shape, part, {context = x.context})
     end
     if part then table.insert(parts, math.min(at, #parts + 1), part) end

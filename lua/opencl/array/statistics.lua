@@ -96,7 +96,8 @@ local function select_one(line, count, sample, q)
   if middle - reach < 1 or middle + reach > #sample then return nil end
   local low = sample:slice(math.floor(middle - reach))
   local high = sample:slice(math.ceil(middle + reach))
-  local place = q * (count - 1) - line:lt(low):sum() + 1
+  local below = line:lt(low):sum() --[[@as integer]]
+  local place = q * (count - 1) - below + 1
   local window = line:filter(line:ge(low):band(line:le(high))):sort()
   if place < 1 or place > #window then return nil end
   local _, computed = floating(line)

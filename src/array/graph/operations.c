@@ -89,7 +89,7 @@
 #define BITWISE(name, symbol) OPERATOR(name, symbol, LCL_KEEPS, 1, "", .for_signed = PLAIN(symbol))
 #define COMPARISON(name, symbol, complex)                                                          \
     OPERATOR(name, symbol, LCL_TESTS, 1, TRUTH("$a " symbol " $b"),                                \
-             .for_signed = TRUTH("$a " symbol " $b"), .for_complex = complex)
+             .for_signed = TRUTH("$a " symbol " $b"), .for_complex = (complex))
 #define FUNCTION(name, arity, rule, cost, ...)                                                     \
     { name, NULL, arity, rule, cost, .for_float = __VA_ARGS__ }
 #define CHEAP(name) FUNCTION(name, 1, LCL_REAL, 1, "$r = " name "($a);")
@@ -149,12 +149,13 @@ const struct lcl_operation lcl_operations[] = {
                             .for_signed = SAFE_DIVISOR "$T m = $a - " QUOTIENT
                                                        " * d; $r = " OPPOSITE_SIGNS " ? m + d : m;",
                             .for_unsigned = SAFE_UNSIGNED_DIVISOR "$r = $a - " QUOTIENT " * d;"),
-    [LCL_NEGATE] = {"__unm", "-", 1, LCL_KEEPS, 1, "$r = -$a;", "$r = " NEGATED ";", .for_bool = "",
-                    EACH_PART("-")},
+    [LCL_NEGATE] = {"__unm", "-", 1, LCL_KEEPS, 1, .for_float = "$r = -$a;", "$r = " NEGATED ";",
+                    .for_bool = "", EACH_PART("-")},
     [LCL_AND] = BITWISE("__band", "&"),
     [LCL_OR] = BITWISE("__bor", "|"),
     [LCL_XOR] = OPERATOR("__bxor", "~", LCL_KEEPS, 1, "", .for_signed = PLAIN("^")),
-    [LCL_NOT] = {"__bnot", "~", 1, LCL_KEEPS, 1, "", "$r = ~$a;", .for_bool = "$r = $a ^ ($T)1;"},
+    [LCL_NOT] = {"__bnot", "~", 1, LCL_KEEPS, 1, .for_float = "", "$r = ~$a;",
+                 .for_bool = "$r = $a ^ ($T)1;"},
     [LCL_SHIFT_LEFT] =
         OPERATOR("__shl", "<<", LCL_NUMERIC, 1, "",
                  .for_signed = "$r = " SHIFTS_OUT " ? ($T)0 : " WRAPPED("$a", "<<", "$b") ";"),

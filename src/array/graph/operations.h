@@ -34,8 +34,8 @@ struct lcl_operation {
     unsigned arity;
     enum lcl_type_rule rule;
     unsigned cost;
-    const char *for_float, *for_signed, *for_unsigned, *for_bool, *for_complex, *for_half;
     bool gives_real; /* for a complex operand */
+    const char *for_float, *for_signed, *for_unsigned, *for_bool, *for_complex, *for_half;
     struct {
         unsigned quirks;
         enum lcl_dtype type;

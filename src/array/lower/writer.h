@@ -28,7 +28,7 @@ static inline const char *lcl_part_name(enum lcl_dtype type, unsigned part) {
     return !lcl_is_complex(type) ? "" : part ? ".y" : ".x";
 }
 
-#define LCL_EACH_PART(part, type) for (unsigned part = 0; (part) <= lcl_is_complex(type); (part)++)
+#define LCL_EACH_PART(part, type) for (unsigned(part) = 0; (part) <= lcl_is_complex(type); (part)++)
 
 /* A value whose lanes are all one element. */
 static inline const char *lcl_spread(const struct lcl_writer *w, enum lcl_dtype type,
