@@ -92,6 +92,8 @@ describe("interp", function()
   it("refuses points that are not a function's", function()
     local x = floats{1}
     raises(function() x:interp({1, 3, 2}, {1, 2, 3}) end, "xp", "increase", 3)
+    raises(function() x:interp(floats{3, 2, 1}, {1, 2, 3}) end, "xp", "increase", 2)
+    raises(function() x:interp(floats{1, 2, NAN}, {1, 2, 3}) end, "xp", "increase", 3)
     raises(function() x:interp({1, 2}, {1}) end, "fp", "{2}", "{1}")
     raises(function() x:interp({}, {}) end, "xp", "{0}")
   end)

@@ -176,10 +176,8 @@ function methods.interp(x, xp, fp, options)
     P.fail("xp: expected a line of one point or more, got shape %s", P.show_shape(places.shape))
   end
   check_shape(values, "fp", places.shape)
-  for i = 2, type(xp) == "table" and #places or 0 do
-    local increases = xp[i - 1] <= xp[i]
-    if not increases then P.fail("xp: it must increase, and does not at %d", i) end
-  end
+  local rises = places:slice{2, #places}:ge(places:slice{1, #places - 1})
+  if not rises:all() then P.fail("xp: it must increase, and does not at %d", rises:argmin() + 1) end
   x = P.operand(x, x, "x", real)
   local above = places:searchsorted(x, {side = "right"})
   local low, high = (above - 1):maximum(1), above:minimum(#places)
