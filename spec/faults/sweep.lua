@@ -114,13 +114,20 @@ local function call(fn, ...) return fn(...) end
 
 local injected, faults = {["driver calls"] = 0, commands = 0, allocations = 0}, 0
 
+local function watched_trial(way, scenario, n)
+  local leaked = harness.watch()
+  local fired, problem = (way.around or call)(trial, way, scenario, n)
+  return fired, problem or leaked()
+end
+
 local function sweep(way, scenario, first)
-  local around = way.around or call
-  local steps = around(steps_of, way, scenario)
+  local steps = (way.around or call)(steps_of, way, scenario)
   for n = first, steps, settings.stride do
-    local leaked = harness.watch()
-    local fired, problem = around(trial, way, scenario, n)
-    problem = problem or leaked()
+    local fired, problem = watched_trial(way, scenario, n)
+    -- After a failure the plan may differ, and its kernels stay cached. A leak would come again.
+    if problem and problem:find "^leaked %d+ driver kernel, %d+ driver program$" then
+      fired, problem = watched_trial(way, scenario, n)
+    end
     injected[way.total] = injected[way.total] + (fired and 1 or 0)
     if problem then
       faults = faults + 1

@@ -142,7 +142,7 @@ end
 
 for name in ("__call enqueue run bind"):gmatch "%S+" do recipes["kernel:" .. name] = launch end
 
-local nothing, operands = compile "", compile "operand ?operand"
+local nothing, operands = compile "", compile "?operand ?operand"
 local key_and_value = compile "member number"
 
 return function(name)

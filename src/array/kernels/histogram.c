@@ -88,8 +88,14 @@ static struct binning read_binning(lua_State *L) {
 static int count_in_bins(lua_State *L) {
     struct binning binning = read_binning(L);
     struct lcl_view counts = lcl_zeros(L, binning.queue, LCL_INT64, binning.count);
-    if (binning.bins.reached)
-        lcl_count_in_bins(L, binning.queue, binning.algorithm.inputs[0], &binning.bins, &counts);
+    struct lcl_scatter scatter = {.update = LCL_ADD_AT,
+                                  .keys = binning.algorithm.inputs[0],
+                                  .bins = &binning.bins,
+                                  .target = counts,
+                                  .outer = 1,
+                                  .rows = binning.count,
+                                  .inner = 1};
+    if (binning.bins.reached && lcl_node_size(scatter.keys)) lcl_send(L, binning.queue, scatter);
     return lcl_push_result(L, &counts);
 }
 

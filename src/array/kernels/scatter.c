@@ -1,8 +1,5 @@
 #include "array/kernels/scatter.h"
 
-#include "array/kernels/algorithms.h"
-#include "array/run/preserve.h"
-#include "array/schedule/index.h"
 #include "memory/transfer.h"
 
 extern const char lcl_histogram_cl[], lcl_scatter_rows_cl[], lcl_scatter_cl[],
@@ -14,71 +11,56 @@ enum {
     LONGEST_LOOP = 1 << 12, /* for one work-item, where a driver cuts them short */
 };
 
-enum update { STORE, ADD, LEAST, GREATEST };
-
 static const struct {
     const char *title, *code;
 } updates[] = {
-    [STORE] = {"put", "amount"},
-    [ADD] = {"add_at", "old + amount"},
-    [LEAST] = {"min_at", "amount < old || amount != amount ? amount : old"},
-    [GREATEST] = {"max_at", "amount > old || amount != amount ? amount : old"},
+    [LCL_STORE_AT] = {"put", "amount"},
+    [LCL_ADD_AT] = {"add_at", "old + amount"},
+    [LCL_LEAST_AT] = {"min_at", "amount < old || amount != amount ? amount : old"},
+    [LCL_GREATEST_AT] = {"max_at", "amount > old || amount != amount ? amount : old"},
 };
 
-struct scatter {
-    struct lcl_algorithm algorithm;
-    struct lcl_launcher *launcher;
-    enum update update;
-    bool any_order;                 /* no two keys are equal, or their values are too */
-    struct lcl_array *array;        /* whose memory the target is, if any */
-    struct lcl_node *keys, *values; /* a histogram has bins, and no values */
-    const struct lcl_bins *bins;
-
-    struct lcl_view target;
-    struct lcl_axes axes; /* the target's, or none if it is packed */
-    size_t count, outer, rows, inner;
-};
-
-static size_t total_of(const struct scatter *scatter) {
+static size_t total_of(const struct lcl_scatter *scatter) {
     return scatter->outer * scatter->count * scatter->inner;
 }
 
-static size_t size_of(const struct scatter *scatter) {
+static size_t size_of(const struct lcl_scatter *scatter) {
     return lcl_size_of(&scatter->target.shape);
 }
 
 /* The type in which the kernels see the target. */
-static enum lcl_dtype stored_type(const struct scatter *scatter) {
-    return scatter->update == ADD ? lcl_wrapping_type(scatter->target.type) : scatter->target.type;
+static enum lcl_dtype stored_type(const struct lcl_scatter *scatter) {
+    return scatter->update == LCL_ADD_AT ? lcl_wrapping_type(scatter->target.type)
+                                         : scatter->target.type;
 }
 
 /* The bits of the amount that changes nothing. */
-static uint64_t neutral(const struct scatter *scatter, enum lcl_dtype type) {
-    if (scatter->update != LEAST && scatter->update != GREATEST) return 0;
+static uint64_t neutral(const struct lcl_scatter *scatter, enum lcl_dtype type) {
+    if (scatter->update != LCL_LEAST_AT && scatter->update != LCL_GREATEST_AT) return 0;
     uint64_t top = lcl_top_bit(type), infinity = type == LCL_FLOAT32 ? 0x7F800000 : 0x7FFULL << 52;
-    if (lcl_is_float(type)) return scatter->update == LEAST ? infinity : top | infinity;
-    if (lcl_is_signed(type)) return scatter->update == LEAST ? top - 1 : top;
-    return scatter->update == LEAST ? top | (top - 1) : 0;
+    if (lcl_is_float(type)) return scatter->update == LCL_LEAST_AT ? infinity : top | infinity;
+    if (lcl_is_signed(type)) return scatter->update == LCL_LEAST_AT ? top - 1 : top;
+    return scatter->update == LCL_LEAST_AT ? top | (top - 1) : 0;
 }
 
 /* Whether sums of this type need carries. */
-static bool carries_in(const struct scatter *scatter, enum lcl_dtype type) {
-    return scatter->update == ADD && lcl_is_float(type) && type == scatter->target.type;
+static bool carries_in(const struct lcl_scatter *scatter, enum lcl_dtype type) {
+    return scatter->update == LCL_ADD_AT && lcl_is_float(type) && type == scatter->target.type;
 }
 
-static void check_keys(struct scatter *scatter) {
+static void check_keys(struct lcl_scatter *scatter) {
     if (scatter->values)
         lcl_check_in_range(scatter->launcher->L, scatter->launcher->route.queue, scatter->keys,
                            scatter->rows);
 }
 
 /* Amounts are of `type`. */
-static void build(struct scatter *scatter, const char *variant, enum lcl_dtype type) {
+static void build(struct lcl_scatter *scatter, const char *variant, enum lcl_dtype type) {
     struct lcl_launcher *launcher = scatter->launcher;
     lcl_define(launcher, "COUNTING", scatter->bins != NULL);
-    lcl_define(launcher, "FLOATING", scatter->update == ADD && lcl_is_float(type));
+    lcl_define(launcher, "FLOATING", scatter->update == LCL_ADD_AT && lcl_is_float(type));
     lcl_define(launcher, "CARRYING", carries_in(scatter, type));
-    lcl_define(launcher, "STORING", scatter->update == STORE);
+    lcl_define(launcher, "STORING", scatter->update == LCL_STORE_AT);
     lcl_define(launcher, "NEUTRAL_HIGH", (int64_t)(neutral(scatter, type) >> 32));
     lcl_define(launcher, "NEUTRAL_LOW", (uint32_t)neutral(scatter, type));
     lcl_define(launcher, "SLABS", scatter->outer > 1);
@@ -88,8 +70,9 @@ static void build(struct scatter *scatter, const char *variant, enum lcl_dtype t
     lcl_define_text(launcher, "STORED", lcl_c_name(stored_type(scatter)));
     lcl_define_text(launcher, "A", lcl_c_name(type));
     lcl_define_text(launcher, "UPDATE",
-                    type == LCL_BOOL && scatter->update == ADD ? "old | amount"
-                                                               : updates[scatter->update].code);
+                    type == LCL_BOOL && scatter->update == LCL_ADD_AT
+                        ? "old | amount"
+                        : updates[scatter->update].code);
     if (scatter->bins) {
         enum lcl_dtype key = scatter->keys->view.type;
         lcl_define_text(launcher, "REAL", lcl_c_name(lcl_is_float(key) ? key : LCL_FLOAT32));
@@ -100,7 +83,7 @@ static void build(struct scatter *scatter, const char *variant, enum lcl_dtype t
 }
 
 /* Fills in the layout_t of scatter.cl: the target's, or that of packed scratch in its place. */
-static const int64_t *layout_of(const struct scatter *scatter, const struct lcl_view *view,
+static const int64_t *layout_of(const struct lcl_scatter *scatter, const struct lcl_view *view,
                                 int64_t *layout) {
     const struct lcl_axes *axes = &scatter->axes;
     for (size_t i = axes->rank, packed = 1; i-- > 0; packed *= axes->length[i]) {
@@ -132,7 +115,7 @@ static struct lcl_block *unset(const struct lcl_launcher *launcher, enum lcl_dty
     return lcl_new_view(launcher->L, launcher->route.queue, type, &line).block;
 }
 
-static void launch(struct scatter *scatter, size_t groups, size_t group,
+static void launch(struct lcl_scatter *scatter, size_t groups, size_t group,
                    const struct lcl_view *into, size_t pitch, struct lcl_block *carries) {
     const struct lcl_bins *bins = scatter->bins;
     enum lcl_dtype key = scatter->keys->view.type;
@@ -150,7 +133,8 @@ static void launch(struct scatter *scatter, size_t groups, size_t group,
     scatter->algorithm.committed |= into == &scatter->target;
 }
 
-static void merge(struct scatter *scatter, struct lcl_block *sums, size_t pitch, size_t copies) {
+static void merge(struct lcl_scatter *scatter, struct lcl_block *sums, size_t pitch,
+                  size_t copies) {
     enum { MERGE_GROUP = 64 };
     struct lcl_launcher *launcher = scatter->launcher;
     size_t size = size_of(scatter);
@@ -164,7 +148,7 @@ static void merge(struct scatter *scatter, struct lcl_block *sums, size_t pitch,
 }
 
 /* With atomics, work-items share the keys; else one takes them all. */
-static void settle(struct scatter *scatter, bool atomically, struct lcl_block *carries,
+static void settle(struct lcl_scatter *scatter, bool atomically, struct lcl_block *carries,
                    bool clearing) {
     size_t group = atomically ? scatter->launcher->tuning.group : 1;
     LCL_LAUNCH(scatter->launcher, "settle",
@@ -174,7 +158,7 @@ static void settle(struct scatter *scatter, bool atomically, struct lcl_block *c
 }
 
 /* Straight into the target, so the keys must have been checked. */
-static void run(struct scatter *scatter, size_t groups, size_t group, bool atomically) {
+static void run(struct lcl_scatter *scatter, size_t groups, size_t group, bool atomically) {
     enum { FEW = 16, SPARSE = 64 };
     struct lcl_launcher *launcher = scatter->launcher;
     const struct lcl_view *target = &scatter->target;
@@ -193,8 +177,8 @@ static void run(struct scatter *scatter, size_t groups, size_t group, bool atomi
 }
 
 /* Sums in scratch first. The target is safe meanwhile, so indices are checked on the way. */
-static void run_and_merge(struct scatter *scatter, size_t groups, size_t group, enum lcl_dtype type,
-                          size_t copies) {
+static void run_and_merge(struct lcl_scatter *scatter, size_t groups, size_t group,
+                          enum lcl_dtype type, size_t copies) {
     struct lcl_launcher *launcher = scatter->launcher;
     size_t size = size_of(scatter), element = lcl_dtype_size(type);
     size_t pitch = (lcl_round_up(size * element, PADDING) + PADDING) / element;
@@ -213,11 +197,11 @@ static void run_and_merge(struct scatter *scatter, size_t groups, size_t group, 
     if (carries) merge(scatter, carries, pitch, copies);
 }
 
-static size_t serial_items(const struct scatter *scatter) {
+static size_t serial_items(const struct lcl_scatter *scatter) {
     return total_of(scatter) < LARGE ? 1 : scatter->launcher->tuning.units;
 }
 
-static void update_serially(struct scatter *scatter) {
+static void update_serially(struct lcl_scatter *scatter) {
     check_keys(scatter);
     /* Cores that share a small target would fight over its cache lines. */
     lcl_define(scatter->launcher, "ANY_ORDER", scatter->any_order && scatter->rows >= LARGE);
@@ -226,7 +210,7 @@ static void update_serially(struct scatter *scatter) {
 }
 
 /* In scratch, doubles take the room of floats and their carries, and far less time. */
-static bool may_widen(const struct scatter *scatter, size_t copies) {
+static bool may_widen(const struct lcl_scatter *scatter, size_t copies) {
     const struct lcl_device *device = scatter->launcher->route.queue->device;
     size_t bytes = size_of(scatter) * sizeof(cl_double) + 2 * (size_t)PADDING;
     return carries_in(scatter, LCL_FLOAT32) && device->has_double &&
@@ -237,7 +221,7 @@ static bool has_long_atomics(const struct lcl_device *device) {
     return lcl_has_extension(device, "cl_khr_int64_base_atomics");
 }
 
-static void add_serially(struct scatter *scatter) {
+static void add_serially(struct lcl_scatter *scatter) {
     enum lcl_dtype type = stored_type(scatter);
     size_t items = serial_items(scatter);
     if (items == 1 || items * scatter->rows > scatter->count) {
@@ -253,7 +237,7 @@ static void add_serially(struct scatter *scatter) {
 enum { ADDING_GROUP = 512, AMOUNTS_PER_ITEM = 16 };
 
 /* How many sums of this type fit a group's table, each with `more` bytes. */
-static size_t slots_for(const struct scatter *scatter, enum lcl_dtype type, size_t more) {
+static size_t slots_for(const struct lcl_scatter *scatter, enum lcl_dtype type, size_t more) {
     enum { MOST_SLOTS = 4096 };
     size_t tally =
         scatter->bins ? sizeof(cl_uint) : lcl_dtype_size(type) << carries_in(scatter, type);
@@ -262,13 +246,13 @@ static size_t slots_for(const struct scatter *scatter, enum lcl_dtype type, size
 }
 
 /* Whether a group for each slab keeps the device busy, and its own work-items. */
-static bool may_own_slabs(const struct scatter *scatter, size_t group, size_t most) {
+static bool may_own_slabs(const struct lcl_scatter *scatter, size_t group, size_t most) {
     size_t each = scatter->count * scatter->inner, units = scatter->launcher->tuning.units;
     return scatter->outer < units ? each <= AMOUNTS_PER_ITEM * group
                                   : each >= group / 4 && each <= most;
 }
 
-static void add_atomically(struct scatter *scatter) {
+static void add_atomically(struct lcl_scatter *scatter) {
     enum { GROUPS_PER_UNIT = 4, MOST_COUNT = INT32_MAX };
     struct lcl_launcher *launcher = scatter->launcher;
     bool ptx = launcher->tuning.quirks & LCL_TAKES_PTX;
@@ -281,7 +265,9 @@ static void add_atomically(struct scatter *scatter) {
 
     enum lcl_dtype stored = stored_type(scatter), type = stored;
     if (lcl_dtype_size(stored) < sizeof(cl_uint))
-        type = scatter->update != ADD ? LCL_INT32 : stored == LCL_BOOL ? LCL_UINT64 : LCL_UINT32;
+        type = scatter->update != LCL_ADD_AT ? LCL_INT32
+               : stored == LCL_BOOL          ? LCL_UINT64
+                                             : LCL_UINT32;
     bool owns = scatter->rows * scatter->inner <= slots_for(scatter, type, 0) &&
                 may_own_slabs(scatter, group, most);
     if (owns) groups = scatter->outer;
@@ -298,7 +284,7 @@ static void add_atomically(struct scatter *scatter) {
     lcl_define(launcher, "GROUP", (int64_t)group);
     lcl_define(launcher, "PTX", ptx);
     lcl_define(launcher, "BITS", 8 * (int64_t)lcl_dtype_size(type));
-    lcl_define(launcher, "EXTREME", scatter->update != ADD);
+    lcl_define(launcher, "EXTREME", scatter->update != LCL_ADD_AT);
     build(scatter, lcl_scatter_add_cl, type);
     if (merges)
         run_and_merge(scatter, groups, group, type, 1);
@@ -308,7 +294,7 @@ static void add_atomically(struct scatter *scatter) {
         run(scatter, groups, group, true);
 }
 
-static void add(struct scatter *scatter) {
+static void add(struct lcl_scatter *scatter) {
     const struct lcl_launcher *launcher = scatter->launcher;
     enum lcl_dtype type = scatter->target.type;
     /* Narrow types have no atomics, and a wider copy of a huge target is too much for a few rows.
@@ -317,7 +303,7 @@ static void add(struct scatter *scatter) {
                       scatter->count < scatter->rows / LARGE &&
                       !(launcher->tuning.quirks & LCL_SHORT_LOOPS);
     bool lacks_atomics = lcl_dtype_size(type) == sizeof(cl_long) &&
-                         (lcl_is_float(type) || scatter->update != ADD) &&
+                         (lcl_is_float(type) || scatter->update != LCL_ADD_AT) &&
                          !has_long_atomics(launcher->route.queue->device);
     lcl_require(launcher->L, launcher->route.queue->device,
                 !lacks_atomics || !(launcher->tuning.quirks & LCL_SHORT_LOOPS) ||
@@ -329,7 +315,7 @@ static void add(struct scatter *scatter) {
         add_serially(scatter);
 }
 
-static void store(struct scatter *scatter) {
+static void store(struct lcl_scatter *scatter) {
     enum { FEW = 16, MANY = 1 << 20, SPARSE = 256 };
     enum { BATCH = 8, EACH_ITEM = 4, GROUPS_PER_UNIT = 4 };
     enum { CLEAR = 1, CLAIM = 2, WRITE = 4 };
@@ -369,16 +355,16 @@ static void store(struct scatter *scatter) {
 }
 
 static void start(struct lcl_launcher *launcher, void *self) {
-    struct scatter *scatter = self;
+    struct lcl_scatter *scatter = self;
     scatter->launcher = launcher;
     launcher->title = scatter->bins ? "histogram" : updates[scatter->update].title;
     if (scatter->array)
         scatter->target.block =
             lcl_array_view(launcher->L, scatter->array, launcher->route.queue).block;
-    (scatter->update == STORE ? store : add)(scatter);
+    (scatter->update == LCL_STORE_AT ? store : add)(scatter);
 }
 
-static void send(lua_State *L, struct lcl_queue *queue, struct scatter scatter) {
+void lcl_send(lua_State *L, struct lcl_queue *queue, struct lcl_scatter scatter) {
     const struct lcl_view *target = &scatter.target;
     scatter.count = lcl_node_size(scatter.keys);
     if (!lcl_is_packed(target))
@@ -390,104 +376,3 @@ static void send(lua_State *L, struct lcl_queue *queue, struct scatter scatter) 
                                                .run = start};
     lcl_run_algorithm(L, queue, &scatter.algorithm);
 }
-
-void lcl_count_in_bins(lua_State *L, struct lcl_queue *queue, struct lcl_node *values,
-                       const struct lcl_bins *bins, const struct lcl_view *counts) {
-    if (lcl_node_size(values))
-        send(L, queue,
-             (struct scatter){.update = ADD,
-                              .keys = values,
-                              .bins = bins,
-                              .target = *counts,
-                              .outer = 1,
-                              .rows = counts->shape.length[0],
-                              .inner = 1});
-}
-
-/* The real or the imaginary parts of complex elements. */
-static struct lcl_view part_of(struct lcl_view view, bool imaginary) {
-    view.type = lcl_real_type(view.type);
-    view.layout.offset = 2 * view.layout.offset + imaginary;
-    for (unsigned i = 0; i < view.shape.rank; i++) view.layout.stride[i] *= 2;
-    return view;
-}
-
-/* Kernels cannot compute with halves, so those are updated in a copy, as floats. */
-static void send_widened(lua_State *L, struct lcl_queue *queue, struct lcl_array *array,
-                         struct scatter scatter) {
-    scatter.target = lcl_compute(L, queue, lcl_convert(L, lcl_array_node(L, array), LCL_FLOAT32));
-    scatter.values = lcl_convert(L, scatter.values, LCL_FLOAT32);
-    send(L, queue, scatter);
-    lcl_assign(L, array, array->view, lcl_convert(L, lcl_load(L, &scatter.target), LCL_FLOAT16));
-}
-
-static void change(lua_State *L, const struct lcl_selection *selection, struct lcl_node *values,
-                   enum update update) {
-    struct lcl_array *array = selection->array;
-    const struct lcl_shape *shape = &array->view.shape;
-    struct scatter scatter = {.update = update,
-                              .any_order = update == STORE &&
-                                           (selection->distinct || lcl_node_size(values) == 1),
-                              .keys = selection->indices,
-                              .values = lcl_expand(L, values, &selection->shape),
-                              .outer = lcl_size_between(shape, 0, selection->axis),
-                              .rows = lcl_rows_of(selection),
-                              .inner = lcl_size_between(shape, selection->end_axis, shape->rank)};
-    struct lcl_queue *queue = lcl_array_queue(L, array);
-    struct lcl_view own = scatter.target = lcl_array_view(L, array, queue);
-    if (lcl_size_of(&selection->shape) == 0 || lcl_size_of(shape) == 0) {
-        lcl_check_in_range(L, queue, scatter.keys, scatter.rows);
-        return;
-    }
-    if (own.type == LCL_FLOAT16 && update != STORE) {
-        send_widened(L, queue, array, scatter);
-        return;
-    }
-    /* This comes first, so that inputs which read the target go on to read a copy. */
-    lcl_expect_write(L, own.block, lcl_view_bytes(&own));
-    lcl_preserve_view(L, queue, &own, false);
-    scatter.array = array;
-    if (!lcl_is_complex(own.type) || update == STORE) {
-        send(L, queue, scatter);
-        return;
-    }
-    values = scatter.values;
-    for (int imaginary = 0; imaginary < 2; imaginary++) {
-        scatter.target = part_of(own, imaginary);
-        scatter.values = lcl_part(L, values, imaginary);
-        send(L, queue, scatter);
-    }
-}
-
-void lcl_put(lua_State *L, const struct lcl_selection *selection, struct lcl_node *values) {
-    change(L, selection, values, STORE);
-}
-
-static int change_self(lua_State *L, enum update update) {
-    struct lcl_selection selection = lcl_check_selection(L, 4);
-    const struct lcl_array *array = selection.array;
-    if (update > ADD && lcl_is_complex(array->view.type)) lcl_refuse_order(L, array->view.type);
-    change(L, &selection, lcl_check_value(L, 3, "values", array->context, array->view.type),
-           update);
-    lua_settop(L, 1);
-    return 1;
-}
-
-static int put(lua_State *L) {
-    return change_self(L, STORE);
-}
-
-static int add_at(lua_State *L) {
-    return change_self(L, ADD);
-}
-
-static int min_at(lua_State *L) {
-    return change_self(L, LEAST);
-}
-
-static int max_at(lua_State *L) {
-    return change_self(L, GREATEST);
-}
-
-const struct lcl_function lcl_scatter_methods[] = {
-    {"put", put, 4}, {"add_at", add_at, 4}, {"min_at", min_at, 4}, {"max_at", max_at, 4}, {0}};

@@ -207,10 +207,8 @@ struct lcl_step {
 /* What it does, apart from its snippet, in 40 bits. That is the same in every run of a program, as
  * an address would not be. */
 static inline uint64_t lcl_instruction_code(const struct lcl_instruction *instruction) {
-    uint32_t row =
-        instruction->operation
-            ? (uint32_t)((uintptr_t)instruction->operation - (uintptr_t)lcl_operations + 1)
-            : 0;
+    uintptr_t distance = (uintptr_t)instruction->operation - (uintptr_t)lcl_operations;
+    uint32_t row = instruction->operation ? (uint32_t)(distance / sizeof *lcl_operations + 1) : 0;
     return (uint64_t)row << 8 | instruction->opcode << 5 | instruction->type;
 }
 
