@@ -59,7 +59,7 @@ kernel void try_distinct(PUT_PARAMS) {
 
 // `stages` has a bit for each of the three. Only a lone group may have several.
 kernel void store(PUT_PARAMS) {
-    if (marks && !marks[0]) return;
+    if (marks && !marks[0]) stages = 0; // PoCL 7 mistranslates a return before these barriers
     if (stages & 1) {
         if (count >= rows / 16)
             EACH(row, rows) winners[row] = 0;
