@@ -1,6 +1,7 @@
 local values = require "spec.fuzz.values"
 
 values.right.indexing = values.one_of("xy", "ij")
+values.right.shift = values.one_of(1, -2, 7, {1, -1})
 
 return {
   ["array.empty"] = "dtype shape ?{context}",
@@ -16,6 +17,6 @@ return {
   ["array:meshgrid"] = "?array ?{indexing}",
   ["array:tril array:triu"] = "?{k=position}",
   ["array:rep array:repeat"] = "indices ?axis",
-  ["array:roll"] = "indices ?{axis=some_axes}",
+  ["array:roll"] = "shift ?{axis=some_axes}",
   ["array:diff"] = "?{axis n=few prepend=operand append=operand}",
 }

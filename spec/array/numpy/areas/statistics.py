@@ -349,7 +349,8 @@ def quantiles(name):
             exact, dtype = x.value.astype("f8"), floating(x.value)
             quantile = nanquantile if skips else np.quantile
             given = options(axis=axis, skip_nan=skips)
-            expect(program, f"{x.code}:median{given}", quantile(exact, 0.5, axis), dtype, 1)
+            median = (np.nanmedian if skips else np.median)(exact, axis)
+            expect(program, f"{x.code}:median{given}", median, dtype, 1)
             for code, value in [("0.9", 0.9), ("{0.25, 0.6}", [0.25, 0.6]), q]:
                 expect(
                     program,
