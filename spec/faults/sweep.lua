@@ -62,11 +62,16 @@ local ways = {
   allocations("Lua's memory runs out", allocator.lua, FOREVER),
   allocations("one C allocation fails", allocator.c, 1),
   allocations("C's memory runs out", allocator.c, FOREVER),
-  commands("a command fails in order", function(...)
-    return select(2, cl.with(cl.queue(), cl.profile, ...))
-  end),
 }
-if cl.current_device().queue_properties.out_of_order then
+
+-- The layer fails one command alone, which a driver whose failures spread never does.
+local fails_alone = not cl.current_device().quirks.failures_spread
+if fails_alone then
+  table.insert(ways, commands("a command fails in order", function(...)
+    return select(2, cl.with(cl.queue(), cl.profile, ...))
+  end))
+end
+if fails_alone and cl.current_device().queue_properties.out_of_order then
   table.insert(ways, commands("a command fails out of order", function(...)
     return cl.with(cl.queue{out_of_order = true}, ...)
   end))

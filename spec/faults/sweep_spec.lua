@@ -14,7 +14,8 @@ describe("a failure at any step", function()
       },
     })
     assert(result.status == 0, result.stdout .. result.stderr)
-    assert.matches("%d%d driver calls, %d%d+ commands and %d%d+ allocations", result.stdout)
+    local commands = cl.current_device().quirks.failures_spread and "0" or "%d%d+"
+    assert.matches("%d%d driver calls, " .. commands .. " commands and %d%d+ alloc", result.stdout)
     assert.not_matches("test layer:", result.stderr)
   end)
 end)

@@ -90,6 +90,9 @@ describe("a failed command", function()
   end)
 
   it("spoils what is queued behind it, even while that has yet to run", function()
+    if cl.current_device().quirks.failures_spread then
+      pending "the layer's failures do not spread"
+    end
     local a, b, c = cl.buffer("int", 1), cl.buffer("int", 1), cl.buffer("int", 1)
     local gate = cl.user_event()
     cl.finish()

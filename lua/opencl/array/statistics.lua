@@ -176,8 +176,6 @@ function methods.interp(x, xp, fp, options)
     P.fail("xp: expected a line of one point or more, got shape %s", P.show_shape(places.shape))
   end
   check_shape(values, "fp", places.shape)
-  local rises = places:slice{2, #places}:ge(places:slice{1, #places - 1})
-  if not rises:all() then P.fail("xp: it must increase, and does not at %d", rises:argmin() + 1) end
   x = P.operand(x, x, "x", real)
   local above = places:searchsorted(x, {side = "right"})
   local low, high = (above - 1):maximum(1), above:minimum(#places)
@@ -187,6 +185,9 @@ function methods.interp(x, xp, fp, options)
   local y = where(x:eq(x0):bor(y0:eq(y1)), y0, y0 * (1 - t) + y1 * t)
   if options.left then y = where(x:lt(x0), P.operand(x, options.left, "left", computed), y) end
   if options.right then y = where(x:gt(x1), P.operand(x, options.right, "right", computed), y) end
+  -- This waits, so it comes after what the host can do while the device searches.
+  local rises = places:slice{2, #places}:ge(places:slice{1, #places - 1})
+  if not rises:all() then P.fail("xp: it must increase, and does not at %d", rises:argmin() + 1) end
   return P.operand(x, where(x:eq(x), y, x), "x", result)
 end
 
