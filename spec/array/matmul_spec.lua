@@ -148,6 +148,15 @@ describe("matmul", function()
     assert.same((((a + 1) * (2 * v)):sum(2) - 3):totable(), result:totable())
   end)
 
+  it("shares the pass that stores a matrix with a vector's product with it", function()
+    local output = support.output([[
+      local array = require "opencl.array"
+      local a = array.new("float", ("\0"):rep(4 * 2000 * 2000), {2000, 2000})
+      local updated = a + a
+      array.eval(updated, a[1]:matmul(updated))]], commands.on_stub "gpu 4096 256")
+    assert.matches("^2 launches", output)
+  end)
+
   it("keeps the value that a thin product's operands had", function()
     local a, v = array.new("float", {{1, 2}, {3, 4}}), array.new("float", {1, 10})
     local result = a:transpose():matmul(v)

@@ -36,6 +36,15 @@ static struct lcl_node *sum_of_terms(lua_State *L, struct lcl_context *context,
         layouts[i].stride[inner] = factors[i].along;
     }
     lcl_check_shape_size(L, &shape);
+    /* With no axes of length 1, the terms have a lone matrix's shape, and can share its pass. */
+    unsigned rank = 0, summed = 0;
+    for (unsigned axis = 0; axis < shape.rank; axis++) {
+        if (axis == inner) summed = 1U << rank;
+        if (axis != inner && shape.length[axis] == 1) continue;
+        for (unsigned i = 0; i < 2; i++) layouts[i].stride[rank] = layouts[i].stride[axis];
+        shape.length[rank++] = shape.length[axis];
+    }
+    shape.rank = rank;
 
     struct lcl_node *spread[2];
     for (unsigned i = 0; i < 2; i++)
@@ -43,7 +52,7 @@ static struct lcl_node *sum_of_terms(lua_State *L, struct lcl_context *context,
     enum lcl_fold fold = spread[0]->view.type == LCL_BOOL ? LCL_GREATEST : LCL_SUM;
     struct lcl_node *sums =
         lcl_reduce(L, context, lcl_apply(L, context, LCL_MULTIPLY, spread[0], spread[1], NULL),
-                   &(struct lcl_reduction){fold, .axes = 1U << inner});
+                   &(struct lcl_reduction){fold, .axes = summed});
     if (!turned) return sums;
     size_t m = size->lines[0], n = size->lines[1];
     return lcl_reindex(L, sums, &(struct lcl_shape){3, {size->count, m, n}},
