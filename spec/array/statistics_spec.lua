@@ -1,3 +1,4 @@
+local cl = require "opencl"
 local array = require "opencl.array"
 local support = require "spec.support"
 
@@ -46,6 +47,15 @@ describe("the distinct values", function()
   it("come with their first positions, and an inverse of the array's shape", function()
     assert.same({{1, 5, 7}, {4, 2, 1}, {{3, 2}, {3, 1}}, {1, 1, 2}},
       tables(floats{{7, 5}, {7, 1}}:unique_all()))
+  end)
+
+  it("of many close integers are counted with no sort, at the ends of their type too", function()
+    support.needs "speed"
+    local x = math.maxinteger - array.range("long", 1, 300000) % 3 * 7
+    local report, values, counts = cl.profile(x.unique_counts, x)
+    local top = math.maxinteger
+    assert.same({{top - 14, top - 7, top}, {100000, 100000, 100000}}, tables(values, counts))
+    assert.not_matches("sort", tostring(report))
   end)
 end)
 

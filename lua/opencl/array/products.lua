@@ -76,19 +76,28 @@ local function summed_axes(x, y, axes)
 end
 
 ---A matrix with a row for each place on the `summed` axes. The other lengths are added to `rest`.
+---If that takes a copy, the last axis stays last, so that it goes by runs.
 ---@param x opencl.Array
 ---@param summed integer[]
 ---@param rest integer[]
 ---@return opencl.Array
 local function by_summed_axes(x, summed, rest)
   local shape, order, taken, rows, columns = x.shape, {}, {}, 1, 1
-  for i, axis in ipairs(summed) do order[i], taken[axis], rows = axis, true, rows * shape[axis] end
+  for _, axis in ipairs(summed) do taken[axis], rows = true, rows * shape[axis] end
   for axis, length in ipairs(shape) do
     if not taken[axis] then
       order[#order + 1], rest[#rest + 1], columns = axis, length, columns * length
     end
   end
-  return x:transpose(order):reshape{rows, columns}
+  local start = taken[#shape] and #order or 0
+  for i, axis in ipairs(summed) do table.insert(order, start + i, axis) end
+  for i, axis in ipairs(order) do
+    if axis ~= i then
+      x = x:transpose(order):copy():eval()
+      break
+    end
+  end
+  return taken[#shape] and x:reshape{columns, rows}:transpose() or x:reshape{rows, columns}
 end
 
 function methods.tensordot(x, y, options)

@@ -6,6 +6,7 @@ local methods = {}
 
 -- Up to so many distinct values stay in a cache, where searching them beats sorting positions.
 local FEW = 2 ^ 16
+local MANY = 2 ^ 18
 
 ---The positions that sort the elements. Complex ones go by their real parts, then the imaginary.
 ---@param x opencl.Array
@@ -52,12 +53,29 @@ local function inverse_of(x, values, starts, order)
   return inverse:put(order or order_of(x), starts:cumsum()):reshape(x.shape)
 end
 
+---The values and counts of many integers that lie close together, which need no sort; else nil.
+---@param x opencl.Array
+---@return opencl.Array?, opencl.Array?
+local function tally(x)
+  if x.size < MANY or not P.kind(x):find "[iu]" then return nil end
+  local least, most = array.eval(x:min{keep = true}, x:max{keep = true})
+  local low, high = least:reshape{}:get(), most:reshape{}:get()
+  if not math.ult(high - low, FEW) then return nil end
+  local counts = array.zeros("long", high - low + 1, {context = x.context})
+  local places = counts:add_at(x:astype "long" - low + 1, 1):nonzero()
+  return (places - 1 + low):astype(x.type), P.pick(counts, places)
+end
+
 function methods.unique_values(x)
+  local values = tally(x)
+  if values then return values end
   local sorted, starts = runs_of(x)
   return sorted:filter(starts)
 end
 
 function methods.unique_counts(x)
+  local values, tallied = tally(x)
+  if values then return values, tallied end
   local sorted, starts = runs_of(x)
   local firsts, counts = measure(starts)
   return P.pick(sorted, firsts), counts

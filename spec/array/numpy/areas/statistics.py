@@ -298,6 +298,14 @@ def sets(name):
             program.expect("#results", len(results))
             for i, result in enumerate(results):
                 expect(program, f"results[{i + 1}]", result)
+    if np.dtype(TYPES[name]).kind in "iu":
+        limits = np.iinfo(TYPES[name])
+        close = np.arange(300001).astype(TYPES[name]) % 100 // 3 * 3
+        ends = np.array([limits.min, limits.max], close.dtype)
+        for values in [ends[0] + close, ends[1] - close, ends[close % 2]]:
+            program.do(f"results = {{{program.new(values).code}:unique_counts()}}")
+            for i, result in enumerate(np.unique(values, return_counts=True)):
+                expect(program, f"results[{i + 1}]", result)
     return program
 
 
