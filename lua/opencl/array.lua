@@ -4,6 +4,7 @@ local primitives = require "opencl.array.primitives"
 require "opencl.array.complex"
 
 local array = primitives.api
+array.newaxis = "newaxis"
 
 ---@param module table
 ---@param prefix string
@@ -17,7 +18,7 @@ local function install(module, prefix, functions, are_methods)
   return module
 end
 
-for _, name in ipairs{"types", "shapes", "indexing", "products", "sets", "statistics"} do
+for _, name in ipairs{"types", "shapes", "products", "sets", "statistics"} do
   local part = require("opencl.array." .. name)
   install(array, "array.", part.methods, true)
   install(array, "array.", part.makers, false)

@@ -6,6 +6,7 @@ local methods = {}
 
 -- Up to so many distinct values stay in a cache, where searching them beats sorting positions.
 local FEW = 2 ^ 16
+-- From so many elements, a sort costs far more than a wait.
 local MANY = 2 ^ 18
 
 ---The positions that sort the elements. Complex ones go by their real parts, then the imaginary.
