@@ -121,9 +121,9 @@ static struct lcl_node *sample_of(const struct lcl_request *request) {
     for (unsigned i = 0; i < part.shape.rank; i++)
         if ((request->reduction.axes >> i & 1) && (!length || part.shape.length[i] > *length))
             length = &part.shape.length[i];
+    if (!length) return NULL;
     bool is_row = request->count <= SHORT_ROW && request->reduction.axes >> (part.shape.rank - 1);
-    if (!length || *length < SHORT_AXIS || is_row || lcl_node_size(request->node) < FEW)
-        return NULL;
+    if (*length < SHORT_AXIS || is_row || lcl_node_size(request->node) < FEW) return NULL;
     size_t taken = *length / SHARE;
     part.layout.offset =
         (ptrdiff_t)(*length - taken) / 2 * part.layout.stride[length - part.shape.length];
