@@ -31,6 +31,19 @@ INLINE PAIRS NAMED(spread)(PAIR z) {
     return (PAIRS){(VECTOR(PART))(z.x), (VECTOR(PART))(z.y)};
 }
 
+#ifdef UNOPTIMISED /* Oclgrind's check for uninitialised values crashes on the swizzles below */
+INLINE PAIRS NAMED(split)(STORED z) {
+    PAIRS parts;
+    for (uint i = 0; i < 2 * W; i++) ((PART *)&parts)[i % 2 * W + i / 2] = ((PART *)&z)[i];
+    return parts;
+}
+
+INLINE STORED NAMED(join)(PAIRS z) {
+    STORED both;
+    for (uint i = 0; i < 2 * W; i++) ((PART *)&both)[i] = ((PART *)&z)[i % 2 * W + i / 2];
+    return both;
+}
+#else
 INLINE PAIRS NAMED(split)(STORED z) {
     return (PAIRS){(VECTOR(PART))(z.first.even, z.second.even),
                    (VECTOR(PART))(z.first.odd, z.second.odd)};
@@ -42,6 +55,7 @@ INLINE STORED NAMED(join)(PAIRS z) {
     both.second.even = z.x.hi, both.second.odd = z.y.hi;
     return both;
 }
+#endif
 
 INLINE STORED NAMED(LOAD)(global const PAIR *from) {
     global const PART *parts = (global const PART *)from;
