@@ -30,11 +30,17 @@ static void watch_forks(void) {
     pthread_atfork(lock, unlock, unlock);
 }
 
+/* The handler must be there before any work is queued, or a fork could come first. */
+bool lcl_load_openblas(void) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    bool loaded = lcl_library_load(&lcl_openblas);
+    pthread_once(&once, watch_forks);
+    return loaded;
+}
+
 static int withheld_threads; /* under that lock */
 
 int lcl_enter_blas(bool alone) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, watch_forks);
     lock();
     int threads = *lcl_openblas.problem ? 1 : ((int (*)(void))lcl_openblas.routines[GET_THREADS])();
     withheld_threads = alone && threads > 1 ? threads : 0;

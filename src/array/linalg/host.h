@@ -7,6 +7,7 @@
 
 /* Its first routines are the products, in the order of the types. */
 extern struct lcl_library lcl_openblas;
+bool lcl_load_openblas(void);
 
 /* Every call of either library stands between these, on any thread, after an attempt to load
  * OpenBLAS. With `alone`, that uses none of its own threads. Returns how many it is allowed. */

@@ -20,7 +20,7 @@ static struct lcl_library lapack = {
 
 /* It may be OpenBLAS's, which must start with our setting. */
 void lcl_require_lapack(lua_State *L) {
-    lcl_library_load(&lcl_openblas);
+    lcl_load_openblas();
     lcl_library_require(L, &lapack, NULL);
 }
 

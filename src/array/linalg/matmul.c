@@ -89,7 +89,7 @@ static enum way choose(lua_State *L, const struct request *r) {
     if (r->type == LCL_BOOL || LCL_MIN(m, n) <= 1 || count * k == 0 ||
         (k <= TINY && (n >= WIDE || lcl_is_stack_within(&r->size, TINY))))
         return DEFERRED;
-    if (inexact && lcl_openblas_suits(L, queue) && lcl_library_load(&lcl_openblas)) return OPENBLAS;
+    if (inexact && lcl_openblas_suits(L, queue) && lcl_load_openblas()) return OPENBLAS;
     if (LCL_MIN(m, n) <= FEW_LINES || k <= LCL_SHORT_SUM ||
         lcl_is_stack_within(&r->size, LCL_SMALL_SIDE) ||
         (k >= LONG_SUM && count * m * n <= SUMS_PER_UNIT * queue->device->compute_units))
