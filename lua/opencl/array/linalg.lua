@@ -3,6 +3,7 @@
 -- where the same problem can be put for the transpose.
 local P = require "opencl.array.primitives"
 local products = require "opencl.array.products"
+local shapes = require "opencl.array.shapes"
 
 local array, matrices = P.api, products.matrices
 local turned = products.methods.matrix_transpose
@@ -54,12 +55,7 @@ end
 ---@param axis integer From the end
 ---@param range integer|integer[]
 ---@return opencl.Array
-local function part(x, axis, range)
-  local cut = {}
-  for i = 1, #x.shape + axis do cut[i] = true end
-  cut[#cut + 1] = range
-  return x:slice(table.unpack(cut))
-end
+local function part(x, axis, range) return shapes.slice_along(x, x.ndim + 1 + axis, range) end
 
 ---Gives the number of a lone matrix as a Lua value.
 ---@param numbers opencl.Array

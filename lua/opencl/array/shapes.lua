@@ -37,6 +37,16 @@ local function slice_along(x, axis, cut)
   return x:slice(table.unpack(cuts))
 end
 
+---@param a integer[]
+---@param b integer[]
+---@return boolean
+local function same_shape(a, b)
+  for i = 1, math.max(#a, #b) do
+    if a[i] ~= b[i] then return false end
+  end
+  return true
+end
+
 ---@param list any[]
 ---@param what string A format for the name of an item
 ---@param count? integer
@@ -191,11 +201,9 @@ function makers.stack(arrays, axis)
   local shape = arrays[1].shape
   for i = 2, #arrays do
     local own = arrays[i].shape
-    for k = 1, math.max(#own, #shape) do
-      if own[k] ~= shape[k] then
-        P.fail("arrays[%d] has shape %s and arrays[1] has %s", i, P.show_shape(own),
-          P.show_shape(shape))
-      end
+    if not same_shape(own, shape) then
+      P.fail("arrays[%d] has shape %s and arrays[1] has %s", i, P.show_shape(own),
+        P.show_shape(shape))
     end
   end
   axis = new_axis(shape, axis)
@@ -293,4 +301,4 @@ function methods.diff(x, options)
   return x
 end
 
-return {methods = methods, makers = makers}
+return {methods = methods, makers = makers, slice_along = slice_along, same_shape = same_shape}

@@ -1,5 +1,6 @@
 -- Quantiles, covariance, interpolation and histograms.
 local P = require "opencl.array.primitives"
+local shapes = require "opencl.array.shapes"
 
 local array = P.api
 local where, floating = array.where, P.floating
@@ -9,11 +10,8 @@ local methods = {}
 ---@param what string
 ---@param shape integer[]
 local function check_shape(x, what, shape)
-  local own = x.shape
-  for i = 1, math.max(#own, #shape) do
-    if own[i] ~= shape[i] then
-      P.fail("%s: expected shape %s, got %s", what, P.show_shape(shape), P.show_shape(own))
-    end
+  if not shapes.same_shape(x.shape, shape) then
+    P.fail("%s: expected shape %s, got %s", what, P.show_shape(shape), P.show_shape(x.shape))
   end
 end
 

@@ -1,5 +1,5 @@
 /* What the functions in lua/opencl/array/ are composed with. primitives.lua describes each. */
-#include "array/api/array.h"
+#include "array/api/take.h"
 
 #include "base/arguments.h"
 
@@ -149,8 +149,7 @@ static int places(lua_State *L) {
     lcl_view_extent(&view, &begin, &end);
     struct lcl_shape line = lcl_line(end);
     struct lcl_node *node = lcl_reindex(L, lcl_positions(L, &line), &view.shape, &view.layout);
-    return lcl_push_node(L, context,
-                         lcl_convert(L, node, end < LCL_WIDE_FROM ? LCL_INT32 : LCL_INT64));
+    return lcl_push_node(L, context, lcl_convert(L, node, lcl_position_type(end)));
 }
 
 static int expand(lua_State *L) {

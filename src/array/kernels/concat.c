@@ -1,7 +1,7 @@
 /* Joins arrays along an axis. Each is evaluated straight into its place in the result. */
 #include "array/kernels/algorithms.h"
 
-#include "array/api/array.h"
+#include "array/api/take.h"
 #include "base/arguments.h"
 #include "base/scratch.h"
 
@@ -50,9 +50,7 @@ static int concat(lua_State *L) {
     const struct lcl_list *arrays = check_arrays(L);
     const struct lcl_array *first = arrays->items[0];
     if (first->view.shape.rank == 0) lcl_error(L, "arrays[1]: shape {} has no axis to join along");
-    lua_settop(L, 2);
-    if (lua_istable(L, 2)) lua_getfield(L, LCL_OPTIONS(L, 2, "axis"), "axis");
-    unsigned axis = lua_isnil(L, -1) ? 0 : lcl_check_axis(L, -1, &first->view.shape);
+    unsigned axis = lcl_optional_axis(L, 2, &first->view.shape, 0);
     struct lcl_shape shape = joined_shape(L, arrays, axis);
     struct lcl_route route = {.queue = lcl_array_queue(L, first)};
     struct lcl_view result = lcl_new_view(L, route.queue, joined_type(arrays), &shape),

@@ -1,7 +1,7 @@
 /* The transforms of array.fft, each made of transforms along one axis. */
 #include "array/kernels/algorithms.h"
 
-#include "array/api/array.h"
+#include "array/api/take.h"
 #include "array/kernels/fft_plan.h"
 #include "base/arguments.h"
 
@@ -64,7 +64,7 @@ static void resize(struct data *data, unsigned axis, size_t length, bool mirrors
         become(data, old ? lcl_reindex(L, node, &shape, &layout) : lcl_expand(L, zero, &shape));
         return;
     }
-    enum lcl_dtype type = length < LCL_WIDE_FROM ? LCL_INT32 : LCL_INT64;
+    enum lcl_dtype type = lcl_position_type(length);
     struct lcl_node *at = lcl_convert(L, lcl_positions(L, &line), type),
                     *inside = apply(data, LCL_LESS, at, lcl_constant(L, type, old), NULL),
                     *beyond =

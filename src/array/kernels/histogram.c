@@ -126,7 +126,7 @@ static void place(struct lcl_launcher *launcher, void *self) {
 static int place_in_bins(lua_State *L) {
     struct binning binning = read_binning(L);
     const struct lcl_node *values = binning.algorithm.inputs[0];
-    enum lcl_dtype type = binning.count < LCL_WIDE_FROM ? LCL_INT32 : LCL_INT64;
+    enum lcl_dtype type = lcl_position_type(binning.count);
     if (!binning.bins.reached || lcl_node_size(values) == 0)
         return lcl_push_node(
             L, binning.queue->context,
